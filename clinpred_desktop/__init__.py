@@ -1,0 +1,3 @@
+"""ClinPred: offline clinical risk assessment."""
+
+__version__ = "0.1.0"

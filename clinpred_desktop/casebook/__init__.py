@@ -1,0 +1,1 @@
+"""The encrypted log of cases, decisions, people and approvals. It only grows."""

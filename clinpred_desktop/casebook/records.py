@@ -1,0 +1,134 @@
+"""What the casebook keeps."""
+
+from enum import StrEnum
+from typing import Literal, Self
+
+from pydantic import AwareDatetime, Field, model_validator
+
+from clinpred_desktop.errors import UserError
+from clinpred_desktop.schema import Frozen
+from clinpred_desktop.scoring.model import Estimate, Status
+from clinpred_desktop.values import number_text, tidy
+
+LONGEST_ID, LONGEST_NOTE = 64, 2000
+
+
+class Entered(Frozen):
+    input: str
+    label: str
+    text: str
+    value: float | None  # None for "unknown".
+
+
+class Notice(Frozen):
+    kind: Literal["extrapolation", "threshold", "unknown"]
+    text: str
+
+
+class Assessment(Frozen):
+    """A result with the very words that were shown, which later releases may phrase otherwise."""
+
+    model: str  # Its fingerprint.
+    model_title: str
+    status: Status
+    entered: tuple[Entered, ...]
+    # Where something is unknown there is no estimate, and the bounds are the range of risks.
+    risk: Estimate
+    headline: str
+    interval: str
+    sentence: str
+    base_rate: str
+    band: str | None  # None where the unknowns could put the case in more than one.
+    band_text: str
+    action: str
+    notices: tuple[Notice, ...]
+
+    @property
+    def known(self) -> dict[str, float]:
+        return {item.input: item.value for item in self.entered if item.value is not None}
+
+    @property
+    def extrapolated(self) -> bool:
+        return any(notice.kind == "extrapolation" for notice in self.notices)
+
+
+class Reason(StrEnum):
+    RARE_FACT = "rare-fact"
+    DOUBTFUL_INPUT = "doubtful-input"
+    OUTSIDE_POPULATION = "outside-population"
+    PREFERENCE = "patient-preference"
+    IMPRESSION = "clinical-impression"
+    OTHER = "other"
+
+    @property
+    def text(self) -> str:
+        return {
+            Reason.RARE_FACT: "A rare fact outside the model",
+            Reason.DOUBTFUL_INPUT: "An input is doubtful",
+            Reason.OUTSIDE_POPULATION: "Outside the model's population",
+            Reason.PREFERENCE: "The patient's preference",
+            Reason.IMPRESSION: "Clinical impression",
+            Reason.OTHER: "Other",
+        }[self]
+
+
+class Decision(Frozen):
+    kind: Literal["accepted", "overridden"]
+    band: str
+    risk: float | None = Field(default=None, gt=0, lt=1)  # The clinician's own, if they gave one.
+    reason: Reason | None = None
+    note: str = Field(default="", max_length=LONGEST_NOTE)
+
+    @model_validator(mode="after")
+    def _has_a_reason_to_override(self) -> Self:
+        if (self.kind == "overridden") != (self.reason is not None):
+            raise ValueError("an override, and only an override, has a reason")
+        return self
+
+    @property
+    def text(self) -> str:
+        if self.kind == "accepted":
+            return f"Accepted: {self.band}"
+        own = "" if self.risk is None else f" ({number_text(100 * self.risk, 10)}%)"
+        return f"Overridden: {self.band}{own}"
+
+
+class Case(Frozen):
+    """An assessment and its decision, as they are read back."""
+
+    id: str
+    at: AwareDatetime
+    clinician: str
+    patient: str
+    assessment: Assessment
+    decision: Decision
+
+
+class WrappedKey(Frozen):
+    """The casebook's key, sealed under one person's passphrase. Bytes are in hexadecimal."""
+
+    salt: str
+    nonce: str
+    sealed: str
+    memory_kib: int = Field(ge=8192, le=2**21)
+    iterations: int = Field(ge=1, le=20)
+
+
+class Person(Frozen):
+    id: str
+    name: str
+    lead: bool
+    key: WrappedKey
+
+
+class Approval(Frozen):
+    model: str
+    status: Status
+    by: str
+    at: AwareDatetime
+
+
+def checked_id(patient: str) -> str:
+    if not 0 < len(tidy(patient)) <= LONGEST_ID:
+        raise UserError("A record needs the patient's ID.", f"Use up to {LONGEST_ID} characters.")
+    return tidy(patient)

@@ -1,0 +1,1 @@
+"""How good some risks are, given the outcomes. Nothing here knows of models."""

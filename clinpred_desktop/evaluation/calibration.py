@@ -1,0 +1,210 @@
+"""Whether events happen as often as the risks say."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from clinpred_desktop.evaluation.sample import Sample, log_wald, two_sided_p, wald, wilson
+from clinpred_desktop.evaluation.smoothing import Smoother, bin_of
+from clinpred_desktop.scoring.arrays import Flags, Floats, expit, logit
+from clinpred_desktop.scoring.model import Estimate
+
+_CURVE_POINTS = 101
+_CURVE_RESAMPLES = 400
+
+
+def brier(sample: Sample) -> Estimate:
+    return sample.mean((sample.events - sample.risks) ** 2, 0, 1)
+
+
+def oe_ratio(sample: Sample) -> Estimate:
+    rate = sample.event_count / len(sample)
+    error = sample.standard_error(sample.events - rate) / sample.event_count
+    expected = float(sample.risks.mean())
+    return log_wald(rate / expected if expected else math.inf, error)
+
+
+def intercept(sample: Sample) -> Estimate:
+    """With the slope held at 1: above 0, the risks are too low on the whole."""
+    shift = 0.0
+    for _ in range(200):
+        risks = expit(sample.log_odds + shift)
+        information = float(risks @ (1 - risks))
+        step = (sample.event_count - risks.sum()) / information
+        shift += float(np.clip(step, -1, 1))
+        if abs(step) < 1e-10:
+            if sample.patients is None:
+                return wald(shift, information**-0.5)
+            return wald(shift, sample.standard_error(sample.events - risks) / information)
+    return Estimate(estimate=None)
+
+
+def slope(sample: Sample) -> Estimate:
+    """Below 1, the risks are too extreme; above 1, too timid."""
+    [line] = calibration_lines(sample.events, sample.log_odds[None])
+    if np.isnan(line).any():
+        return Estimate(estimate=None)
+    risks = expit(line[0] + line[1] * sample.log_odds)
+    variance = risks * (1 - risks)
+    centred = sample.log_odds - variance @ sample.log_odds / variance.sum()
+    information = variance @ centred**2
+    if sample.patients is None:
+        return wald(line[1], information**-0.5)
+    return wald(line[1], sample.standard_error(centred * (sample.events - risks)) / information)
+
+
+def calibration_lines(events: Flags, log_odds: Floats, tolerance: float = 1e-9) -> Floats:
+    """For each row of log odds, the intercept and slope of the events on it. NaN if none."""
+    lines = _newton_lines(events, log_odds, (0.0, 1.0), 8, tolerance)
+    lost = np.isnan(lines[:, 1])
+    if lost.any():  # Newton's method can overshoot from a slope of 1, but not from a flat line.
+        flat = (float(logit(events.mean())), 0.0)
+        lines[lost] = _newton_lines(events, log_odds[lost], flat, 30, tolerance)
+    return lines
+
+
+def _newton_lines(
+    events: Flags, x: Floats, start: tuple[float, float], iterations: int, tolerance: float
+) -> Floats:
+    a, b = (np.full(len(x), value) for value in start)
+    event_count, event_sum = events.sum(), x @ events.astype(float)
+    risks, weights = np.empty_like(x), np.empty_like(x)
+    with np.errstate(all="ignore"):
+        for _ in range(iterations):
+            np.multiply(x, -b[:, None], out=risks)
+            risks -= a[:, None]
+            np.exp(risks, out=risks)
+            risks += 1
+            np.reciprocal(risks, out=risks)
+            score_a, score_b = event_count - risks.sum(axis=1), event_sum - np.vecdot(risks, x)
+            np.subtract(1, risks, out=weights)
+            weights *= risks
+            aa, ab = weights.sum(axis=1), np.vecdot(weights, x)
+            weights *= x
+            bb = np.vecdot(weights, x)
+            # Constant risks have no slope.
+            determinant = np.where(aa * bb - ab**2 > 1e-12 * aa * bb, aa * bb - ab**2, np.nan)
+            step_a = (bb * score_a - ab * score_b) / determinant
+            step_b = (aa * score_b - ab * score_a) / determinant
+            a, b = a + step_a, b + step_b
+            # The error that a Newton step leaves is about the step's square.
+            error = step_a**2 + step_b**2
+            if not (error >= tolerance).any():
+                break
+    return np.where((error < tolerance)[:, None], np.column_stack([a, b]), np.nan)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Observed against predicted risk, with an approximate band, and the gaps between them."""
+
+    risks: Floats
+    observed: Floats
+    lower: Floats
+    upper: Floats
+    ici: Estimate
+    e50: float
+    e90: float
+    emax: float
+
+
+def curve_grid(risks: Floats) -> Floats:
+    return np.linspace(risks.min(), risks.max(), _CURVE_POINTS)
+
+
+def curve(sample: Sample, optimism: Floats | float = 0.0) -> Curve:
+    """`optimism` is taken off the curve, at each point of `curve_grid`."""
+    grid = curve_grid(sample.risks)
+    raw_bins = bin_of(sample.risks)
+    bins = (np.bincount(raw_bins) > 0).cumsum()[raw_bins] - 1
+    counts = np.bincount(bins).astype(float)
+    centres = np.bincount(bins, sample.risks) / counts
+    events = np.bincount(bins, sample.events).astype(float)
+    smoother = Smoother(centres, counts, grid)
+    observed = smoother.curve(counts, events) - optimism
+    gaps = np.abs(np.interp(sample.risks, grid, observed) - sample.risks)
+
+    drawn_counts, drawn_events = _resampled_bins(sample, bins, counts, events)
+    drawn = smoother.curve(drawn_counts, drawn_events) - optimism
+    drawn = np.where(np.isnan(drawn), observed, drawn)
+    drawn_gaps = np.abs([np.interp(centres, grid, one) for one in drawn] - centres)
+    drawn_ici = np.vecdot(drawn_gaps, drawn_counts) / drawn_counts.sum(axis=1)
+    ici, margin = float(gaps.mean()), 1.96 * drawn_ici.std()
+    lower, upper = np.quantile(drawn, [0.025, 0.975], axis=0).clip(0, 1)
+    e50, e90, emax = np.quantile(gaps, [0.5, 0.9, 1]).tolist()
+    interval = Estimate.of(ici, max(0, ici - margin), ici + margin)
+    return Curve(grid, observed.clip(0, 1), lower, upper, interval, e50, e90, emax)
+
+
+def _resampled_bins(
+    sample: Sample, bins: np.ndarray, counts: Floats, events: Floats
+) -> tuple[Floats, Floats]:
+    """A Poisson bootstrap, of patients where rows repeat, and otherwise of whole bins at once."""
+    random = np.random.default_rng(0)
+    if sample.patients is None:
+        cells = np.array([events, counts - events])
+        drawn = random.poisson(cells, (_CURVE_RESAMPLES, *cells.shape)).astype(float)
+        return drawn.sum(axis=1) + 1e-12, drawn[:, 0]
+    drawn = np.empty((2, _CURVE_RESAMPLES, len(counts)))
+    for index in range(_CURVE_RESAMPLES):
+        weights = random.poisson(1, sample.patients.max() + 1)[sample.patients]
+        drawn[:, index] = np.bincount(bins, weights), np.bincount(bins, weights * sample.events)
+    return drawn[0] + 1e-12, drawn[1]
+
+
+@dataclass(frozen=True)
+class Group:
+    rows: int
+    events: int
+    mean_risk: float
+    observed: Estimate
+
+
+def tenths(sample: Sample) -> list[Group]:
+    """Each at its own mean risk. Tied risks stay together, so there may be fewer than ten."""
+    tenth = np.quantile(sample.risks, np.arange(1, 10) / 10).searchsorted(sample.risks, "left")
+    groups = []
+    for index in np.flatnonzero(np.bincount(tenth)):
+        inside = tenth == index
+        rows, events = int(inside.sum()), int(sample.events[inside].sum())
+        observed = wilson(events, rows, sample.design_effect(sample.events, inside))
+        groups.append(Group(rows, events, float(sample.risks[inside].mean()), observed))
+    return groups
+
+
+@dataclass(frozen=True)
+class Indexes:
+    """Further figures, as rms::val.prob defines them. They assume independent rows."""
+
+    intercept_beside_slope: float
+    scaled_brier: float
+    nagelkerke_r2: float
+    discrimination: float
+    unreliability: float
+    unreliability_p: float
+    spiegelhalter_z: float
+    spiegelhalter_p: float
+
+
+def indexes(sample: Sample) -> Indexes:
+    def deviance(log_odds: Floats | float) -> float:
+        return 2 * float(np.logaddexp(0, np.where(sample.events, -log_odds, log_odds)).sum())
+
+    rows, rate, risks = len(sample), sample.event_count / len(sample), sample.risks
+    [line] = calibration_lines(sample.events, sample.log_odds[None])
+    with np.errstate(all="ignore"):
+        null, given = deviance(float(logit(rate))), deviance(sample.log_odds)
+        refitted = deviance(line[0] + line[1] * sample.log_odds)
+        lean = 1 - 2 * risks
+        z = (sample.events - risks) @ lean / np.sqrt(lean**2 @ (risks * (1 - risks)))
+        return Indexes(
+            intercept_beside_slope=line[0],
+            scaled_brier=1 - np.mean((sample.events - risks) ** 2) / (rate * (1 - rate)),
+            nagelkerke_r2=np.expm1((given - null) / rows) / np.expm1(-null / rows),
+            discrimination=(null - given - 1) / rows,
+            unreliability=(given - refitted - 2) / rows,
+            unreliability_p=np.exp((refitted - given) / 2),
+            spiegelhalter_z=z,
+            spiegelhalter_p=two_sided_p(z),
+        )

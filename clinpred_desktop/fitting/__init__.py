@@ -1,0 +1,1 @@
+"""Fitting as one replayable recipe, and the resampling that replays it."""

@@ -1,0 +1,140 @@
+"""Logistic regression by maximum likelihood or by Firth's method, for many resamples at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clinpred_desktop.fitting.design import independent_columns
+from clinpred_desktop.scoring.arrays import Flags, Floats, Ints, expit
+
+# Where the data are separated, each Newton step adds about 1 to the log odds for ever.
+# Otherwise the steps vanish well within this many.
+_MOST_STEPS = 30
+EXACT = 1e-10
+
+
+@dataclass(frozen=True)
+class Solution:
+    coefficients: Floats  # 0 for a column that the rows cannot estimate.
+    firth: bool
+
+
+class Regression:
+    """One design matrix, to be fitted under any weights. A resample is a row of weights."""
+
+    def __init__(self, matrix: Floats, events: Flags) -> None:
+        self.matrix = matrix
+        self.events = events
+        # Orthonormal columns give one tolerance for every unit and keep splines well conditioned.
+        self._to_own_scale = np.linalg.inv(np.linalg.qr(matrix, mode="r")) * np.sqrt(len(matrix))
+        self._x = matrix @ self._to_own_scale
+        self._xt = np.ascontiguousarray(self._x.T)
+        self._y = events.astype(float)
+
+    def maximise(self, weights: Floats, start: Floats | None, tolerance: float) -> Floats:
+        """Coefficients for each row of `weights`: NaN where they are not finite and unique."""
+        first = np.zeros(len(self._xt)) if start is None else self._from_own_scale(start)
+        solved = np.full((len(weights), len(first)), np.nan)
+        active = np.arange(len(weights))
+        beta = np.tile(first, (len(weights), 1))
+        target = (weights * self._y) @ self._x
+        risks = np.tile(expit(self._x @ first), (len(weights), 1))
+        inverse = self._inverse_information(weights, risks)
+        previous = np.full(len(weights), np.inf)
+        stale = np.zeros(len(weights), dtype=bool)
+        with np.errstate(all="ignore"):
+            for _ in range(_MOST_STEPS + 2):
+                if stale.any():
+                    inverse[stale] = self._inverse_information(weights[stale], risks[stale])
+                risks *= weights
+                step = np.matvec(inverse, target - risks @ self._x)
+                size = np.abs(step).max(axis=1)
+                # The information is costly, so it is reused while the steps keep shrinking fast.
+                stale = size > np.minimum(0.2 * previous, 0.5)
+                # A long step from a poor start can overshoot.
+                beta += (
+                    step * np.minimum(1, np.maximum(2, np.abs(beta).max(axis=1)) / size)[:, None]
+                )
+                solved[active[size < tolerance]] = beta[size < tolerance]
+                going = size >= tolerance
+                if not going.any():
+                    break
+                if not going.all():
+                    active, beta, target, inverse, weights, stale, size = (
+                        array[going]
+                        for array in (active, beta, target, inverse, weights, stale, size)
+                    )
+                previous, risks = size, risks[: len(active)]
+                np.exp(np.matmul(-beta, self._xt, out=risks), out=risks)
+                risks += 1
+                np.reciprocal(risks, out=risks)
+        return solved @ self._to_own_scale.T
+
+    def firth(self, weights: Floats, tolerance: float) -> Floats:
+        """Maximise the likelihood times Jeffreys' prior, which always has a finite answer."""
+        beta = np.zeros(len(self._xt))
+        height, risks, information = self._penalised(beta, weights)
+        for _ in range(1000):
+            variance = risks * (1 - risks)
+            leverage = weights * variance * np.vecdot(self._x @ np.linalg.inv(information), self._x)
+            score = self._xt @ (weights * (self._y - risks) + leverage * (0.5 - risks))
+            # The information of the data with Firth's half events added is the nearer curvature.
+            step = np.linalg.solve((self._xt * ((weights + leverage) * variance)) @ self._x, score)
+            if np.abs(step).max() < tolerance:
+                return self._to_own_scale @ (beta + step)
+            for _ in range(30):
+                trial = self._penalised(beta + step, weights)
+                if trial[0] >= height - 1e-9 * abs(height):
+                    break
+                step /= 2
+            beta = beta + step
+            height, risks, information = trial
+        return np.full_like(beta, np.nan)
+
+    def covariance(self, coefficients: Floats, patients: Ints | None) -> Floats:
+        """Robust to repeated rows for one patient, where there are any."""
+        risks = expit(self.matrix @ coefficients)
+        inverse = np.linalg.inv((self._xt * (risks * (1 - risks))) @ self._x)
+        if patients is not None:
+            scores = np.array([np.bincount(patients, x * (self._y - risks)) for x in self._xt])
+            inverse = inverse @ scores @ scores.T @ inverse
+        return self._to_own_scale @ inverse @ self._to_own_scale.T
+
+    def _from_own_scale(self, coefficients: Floats) -> Floats:
+        return np.linalg.solve(self._to_own_scale, coefficients)
+
+    def _inverse_information(self, weights: Floats, risks: Floats) -> Floats:
+        information = np.empty((len(weights), len(self._xt), len(self._xt)))
+        for index, root in enumerate(np.sqrt(weights * risks * (1 - risks))):
+            weighted = self._xt * root
+            information[index] = weighted @ weighted.T
+        values, vectors = np.linalg.eigh(np.nan_to_num(information))
+        values[values[:, 0] <= 1e-13 * values[:, -1]] = np.nan
+        return (vectors / values[:, None, :]) @ vectors.mT
+
+    def _penalised(self, beta: Floats, weights: Floats) -> tuple[float, Floats, Floats]:
+        log_odds = self._x @ beta
+        risks = expit(log_odds)
+        information = (self._xt * (weights * risks * (1 - risks))) @ self._x
+        likelihood = weights @ (self._y * log_odds - np.logaddexp(0, log_odds))
+        return likelihood + np.linalg.slogdet(information)[1] / 2, risks, information
+
+
+def solve(
+    matrix: Floats,
+    events: Flags,
+    weights: Floats,
+    *,
+    firth: bool,
+    tolerance: float = EXACT,
+) -> Solution:
+    """One fit that always gives an answer: it drops aliased columns, and meets separation."""
+    rows = np.flatnonzero(weights)
+    matrix, weights = matrix[rows], weights[rows]
+    columns = independent_columns(matrix, weights)
+    regression = Regression(matrix[:, columns], events[rows])
+    found = np.nan if firth else regression.maximise(weights[None], None, tolerance)[0]
+    separated = bool(np.isnan(found).any())
+    coefficients = np.zeros(matrix.shape[1])
+    coefficients[columns] = regression.firth(weights, tolerance) if separated else found
+    return Solution(coefficients, separated)

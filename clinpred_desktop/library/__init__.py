@@ -1,0 +1,1 @@
+"""Stored models, and the examples that come with the program."""

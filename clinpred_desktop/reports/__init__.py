@@ -1,0 +1,1 @@
+"""Reports as data, and the writers that turn them into workbooks, charts and pages."""

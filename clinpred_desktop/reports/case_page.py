@@ -1,0 +1,129 @@
+"""A case on one page, for a printer or a PDF."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF
+from PySide6.QtGui import QImage, QPagedPaintDevice, QPageLayout, QPageSize, QPainter, QPdfWriter
+
+from clinpred_desktop.casebook.records import Assessment, Case
+from clinpred_desktop.reports.case_note import PRACTICE, decision_lines
+from clinpred_desktop.reports.model_facts import INTENDED_USE, model_facts
+from clinpred_desktop.reports.pictures import risk_bar
+from clinpred_desktop.reports.pictures.ink import LIGHT, Brush, load_fonts
+from clinpred_desktop.reports.pictures.nomogram import NomogramPicture
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.nomogram import Nomogram
+from clinpred_desktop.wording import local_time
+
+_WIDTH = 760
+
+
+@dataclass(frozen=True)
+class CasePage:
+    model: Model
+    assessment: Assessment
+    patient: str
+    case: Case | None
+
+    def pdf(self) -> bytes:
+        load_fonts()
+        buffer = QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        writer = QPdfWriter(buffer)
+        writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+        writer.setTitle("Risk assessment")
+        writer.setCreator("ClinPred")
+        self.print_on(writer)
+        return bytes(buffer.data().data())
+
+    def print_on(self, device: QPagedPaintDevice) -> bool:
+        device.setPageMargins(QMarginsF(16, 14, 16, 14), QPageLayout.Unit.Millimeter)
+        # A trial run finds the height, so that a long case shrinks and is never cut off.
+        with QPainter(trial := QImage(1, 1, QImage.Format.Format_RGB32)) as painter:
+            height = _Page(Brush(painter, LIGHT), self).paint()
+        del trial
+        painter = QPainter()
+        if not painter.begin(device):
+            return False
+        scale = min(device.width() / _WIDTH, 0.98 * device.height() / height)
+        painter.scale(scale, scale)
+        _Page(Brush(painter, LIGHT), self).paint()
+        return painter.end()
+
+
+class _Page:
+    def __init__(self, brush: Brush, content: CasePage) -> None:
+        self._brush, self._content = brush, content
+        self._y = 0.0
+
+    def paint(self) -> float:
+        content, ink = self._content, LIGHT
+        model, shown, case = content.model, content.assessment, content.case
+        self._write("Risk assessment", ink.accent, 22, bold=True)
+        self._write(f"{shown.model_title} · {shown.status.text}", ink.text, 14)
+        when = local_time(case.at if case else datetime.now(UTC))
+        self._write(f"Patient: {content.patient or 'not named'} · {when}", ink.text, 14)
+        if model.example:
+            self._write(PRACTICE, ink.warning, 13, bold=True)
+
+        self._heading("Result")
+        self._write(shown.headline, ink.accent, 30, bold=True, after=0)
+        self._write(shown.interval, ink.muted, 12)
+        self._write(shown.sentence, ink.text, 16, after=12)
+        self._brush.painter.translate(0, self._y)
+        risk_bar.paint_risk_bar(self._brush, _WIDTH, model, shown.risk, ink.accent)
+        self._brush.painter.translate(0, -self._y)
+        self._y += risk_bar.HEIGHT + 6
+        self._write(shown.band_text, ink.text, 14, bold=True)
+        for text, colour in [
+            (shown.action, ink.text),
+            *((n.text, ink.warning) for n in shown.notices),
+        ]:
+            self._write(text, colour, 13)
+
+        self._heading("Decision")
+        for line in decision_lines(case) if case else ["No decision has been recorded."]:
+            self._write(line, ink.text, 13)
+        if model.inputs:
+            self._values_and_nomogram()
+        self._heading("About the model")
+        for name, text in model_facts(model):
+            if name not in ("Inputs", "Bands"):
+                self._write(f"{name}: {text}", ink.muted, 11, after=2)
+        self._write(INTENDED_USE, ink.muted, 11)
+        return self._y
+
+    def _values_and_nomogram(self) -> None:
+        shown, brush = self._content.assessment, self._brush
+        self._heading("Values")
+        for start in range(0, len(shown.entered), 3):
+            self._y += 4 + max(
+                brush.paragraph(
+                    QRectF(column * _WIDTH / 3, self._y, _WIDTH / 3 - 12, 0),
+                    f"{item.label}: {item.text}",
+                    LIGHT.text,
+                    13,
+                )
+                for column, item in enumerate(shown.entered[start : start + 3])
+            )
+        nomogram = Nomogram(self._content.model)
+        picture = NomogramPicture(nomogram, nomogram.axes(shown.known), _WIDTH, 300)
+        if picture.height < 900:  # A taller one would shrink the page past reading.
+            self._heading("Nomogram")
+            brush.painter.translate(0, self._y)
+            picture.paint(brush, shown.known)
+            brush.painter.translate(0, -self._y)
+            self._y += picture.height
+
+    def _heading(self, text: str) -> None:
+        self._brush.line(0, self._y + 8, _WIDTH, self._y + 8, LIGHT.line)
+        self._y += 16
+        self._write(text.upper(), LIGHT.muted, 11, bold=True)
+
+    def _write(
+        self, text: str, colour: str, size: int, *, bold: bool = False, after: int = 4
+    ) -> None:
+        if text:
+            area = QRectF(0, self._y, _WIDTH, 0)
+            self._y += self._brush.paragraph(area, text, colour, size, bold=bold) + after

@@ -1,0 +1,132 @@
+"""A report is data: built once, then shown on screen or written to a workbook."""
+
+import math
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from clinpred_desktop.schema import Frozen
+from clinpred_desktop.scoring.model import Estimate, Model
+
+Cell = str | int | float | None
+
+
+class Format(StrEnum):
+    """Each is an Excel number format."""
+
+    TEXT = "@"
+    COUNT = "#,##0"
+    ONE_PLACE = "0.0"
+    TWO_PLACES = "0.00"
+    THREE_PLACES = "0.000"
+    WHOLE_PERCENT = "0%"
+    PERCENT = "0.0%"
+    FULL = "General"
+
+    def show(self, cell: Cell) -> str:
+        if cell is None or isinstance(cell, str):
+            return cell or ""
+        places = len(self.partition(".")[2].rstrip("%"))
+        if self in (Format.FULL, Format.TEXT):
+            return f"{cell:.10g}"
+        return f"{cell:z,.{places}{'%' if self.endswith('%') else 'f'}}"
+
+
+class Heading(Frozen):
+    title: str
+    format: Format = Format.TEXT
+    group: str = ""  # A heading above this one, shared with its neighbours.
+
+
+class Text(Frozen):
+    kind: Literal["text"] = "text"
+    text: str
+    style: Literal["body", "heading", "note", "warning"] = "body"
+
+
+class Facts(Frozen):
+    kind: Literal["facts"] = "facts"
+    items: tuple[tuple[str, str], ...]
+
+
+class Table(Frozen):
+    kind: Literal["table"] = "table"
+    headings: tuple[Heading, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+
+    @classmethod
+    def of(cls, headings: Sequence[Heading], rows: Iterable[Sequence[Cell]]) -> "Table":
+        return cls(headings=tuple(headings), rows=[[_defined(c) for c in row] for row in rows])
+
+
+class Series(Frozen):
+    name: str
+    style: Literal["main", "points", "reference", "other"]
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+    # A line has these as a band; points have them as error bars.
+    lower: tuple[float, ...] = ()
+    upper: tuple[float, ...] = ()
+
+
+class Scale(Frozen):
+    title: str
+    low: float = 0
+    high: float = 1
+    format: Format = Format.WHOLE_PERCENT
+
+
+class Chart(Frozen):
+    title: str
+    x: Scale
+    y: Scale
+    series: tuple[Series, ...]
+
+
+class Charts(Frozen):
+    """Side by side."""
+
+    kind: Literal["charts"] = "charts"
+    charts: tuple[Chart, ...]
+
+
+class NomogramOf(Frozen):
+    kind: Literal["nomogram"] = "nomogram"
+    model: Model
+
+
+Block = Annotated[Text | Facts | Table | Charts | NomogramOf, Field(discriminator="kind")]
+
+
+class Section(Frozen):
+    title: str
+    blocks: tuple[Block, ...]
+
+
+class Report(Frozen):
+    title: str
+    subtitle: str
+    label: str  # What kind of report it is, for a list of them.
+    sections: tuple[Section, ...]
+
+
+def _defined(cell: Cell) -> Cell:
+    return (float(cell) if math.isfinite(cell) else None) if isinstance(cell, float) else cell
+
+
+def heading(text: str) -> Text:
+    return Text(text=text, style="heading")
+
+
+def note(text: str) -> Text:
+    return Text(text=text, style="note")
+
+
+def with_interval(group: str, shown_as: Format) -> list[Heading]:
+    return [Heading(title=t, format=shown_as, group=group) for t in ("Estimate", "Lower", "Upper")]
+
+
+def cells(figure: Estimate) -> tuple[Cell, Cell, Cell]:
+    return figure.estimate, figure.lower, figure.upper

@@ -1,0 +1,1 @@
+"""The bedside pictures. One QPainter routine for each serves the screen, PDF and PNG."""

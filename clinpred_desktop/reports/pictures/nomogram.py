@@ -1,0 +1,214 @@
+"""Drawing the points nomogram, with a case marked on it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QBuffer, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from clinpred_desktop.reports.pictures.ink import LIGHT, Brush, load_fonts, text_width
+from clinpred_desktop.scoring.inputs import CategoryInput
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.nomogram import Axis, Case, Nomogram, round_step
+from clinpred_desktop.scoring.rounding import percent, threshold_text
+from clinpred_desktop.values import number_text
+
+_NAMES, _VALUES, _GUTTER = 165, 62, 24
+_RULER, _FOOT, _LANE = 28, 72, 12
+_TIGHTEST, _LOOSEST = 33, 52
+_LONGEST_LEVEL = 22
+
+
+@dataclass(frozen=True)
+class Label:
+    x: float
+    left: float
+    right: float
+    lane: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Row:
+    axis: Axis
+    y: float
+    labels: list[Label]
+    bars: list[QRectF]
+
+
+def place_labels(
+    wanted: Iterable[tuple[float, str]], needed: int, low: float, high: float
+) -> list[Label]:
+    """The first `needed` move down a lane where they would collide. The rest are dropped."""
+    placed: list[Label] = []
+    for index, (x, text) in enumerate(wanted):
+        width = text_width(text, 11)
+        left = min(max(x - width / 2, low), high - width)
+        busy = {p.lane for p in placed if left < p.right + 6 and p.left < left + width + 6}
+        lane = next(lane for lane in range(len(placed) + 1) if lane not in busy)
+        if index < needed or not busy:
+            placed.append(Label(x, left, left + width, lane, text))
+    return placed
+
+
+class NomogramPicture:
+    """A nomogram laid out for one size. It grows past `height` if its rows need more."""
+
+    def __init__(self, nomogram: Nomogram, axes: list[Axis], width: float, height: float) -> None:
+        self.nomogram, self.width = nomogram, width
+        self._left, self._right = _NAMES + _GUTTER, width - _VALUES - _GUTTER
+        labels = [self._axis_labels(axis) for axis in axes]
+        lanes = [_LANE * max(label.lane for label in row) for row in labels]
+        spare = (height - _RULER - _FOOT - sum(lanes)) / max(1, len(axes))
+        pitch = min(max(spare, _TIGHTEST), _LOOSEST)
+        self.rows: list[Row] = []
+        top = float(_RULER)
+        for axis, row_labels, extra in zip(axes, labels, lanes, strict=True):
+            y = round(top + pitch - 18) + 0.5
+            self.rows.append(Row(axis, y, row_labels, self._bars(axis, y, pitch - 22)))
+            top += pitch + extra
+        self._foot = round(top) + 0.5
+        self.height = math.ceil(top + _FOOT)
+        self._step = round_step(nomogram.most_points or 100, 12)
+        self._most = self._step * max(1, math.ceil(nomogram.most_points / self._step - 1e-9))
+        risks = [*nomogram.model.thresholds, *nomogram.risk_ticks()]
+        totals = nomogram.total_at(np.array(risks))
+        self._risk_labels = self._placed(
+            (self._total_x(total), threshold_text(risk))
+            for risk, total in zip(risks, totals, strict=True)
+            if 0 <= total <= self._most
+        )
+
+    def x_at(self, points: float) -> float:
+        return self._left + (self._right - self._left) * min(max(points, 0), 100) / 100
+
+    def points_at(self, x: float) -> float:
+        return 100 * (x - self._left) / (self._right - self._left)
+
+    def row_at(self, x: float, y: float) -> Row | None:
+        for row in self.rows:
+            start, end = self.x_at(row.axis.points.min()), self.x_at(row.axis.points.max())
+            if abs(y - row.y) < 14 and start - 12 < x < end + 12:
+                return row
+        return None
+
+    def _total_x(self, total: float) -> float:
+        return self.x_at(100 * total / self._most)
+
+    def _placed(self, wanted: Iterable[tuple[float, str]], needed: int = 0) -> list[Label]:
+        return place_labels(wanted, needed, _NAMES, self.width - _VALUES)
+
+    def _axis_labels(self, axis: Axis) -> list[Label]:
+        item, xs = axis.input, map(self.x_at, axis.points_at(np.array(axis.ticks)))
+        if isinstance(item, CategoryInput):
+            names = [
+                n if len(n) <= _LONGEST_LEVEL else n[: _LONGEST_LEVEL - 1] + "…"
+                for n in item.levels
+            ]
+            return self._placed(sorted(zip(xs, names, strict=True)), len(names))
+        return self._placed(zip(xs, (number_text(tick, 4) for tick in axis.ticks), strict=True), 2)
+
+    def _bars(self, axis: Axis, y: float, tallest: float) -> list[QRectF]:
+        """How the development patients were spread along the axis."""
+        item = axis.input
+        if isinstance(item, CategoryInput):
+            xs = np.array([self.x_at(points) for points in axis.points])
+            lefts, widths, heights = xs - 4, np.full(len(xs), 8.0), np.array(item.counts, float)
+        else:
+            edges = np.clip(item.seen.edges, axis.values[0], axis.values[-1])
+            xs = np.array([self.x_at(points) for points in axis.points_at(edges)])
+            lefts, widths = np.minimum(xs[:-1], xs[1:]), np.abs(np.diff(xs))
+            heights = np.array(item.seen.counts, float)
+        heights *= tallest / max(1, heights.max())
+        return [
+            QRectF(left, y - max(height, 1.5), max(width - 0.8, 0.6), max(height, 1.5))
+            for left, width, height in zip(lefts, widths, heights, strict=True)
+            if height and width
+        ]
+
+    def paint(self, brush: Brush, case: Case, patient: Case | None = None) -> None:
+        """With `patient`, the case is a what-if, and rings show where the patient is."""
+        ink = brush.ink
+        colour = ink.accent if patient is None else ink.what_if
+        self._paint_scales(brush)
+        points = self.nomogram.points(case)
+        marked = set()
+        for row in self.rows:
+            name = row.axis.input.name
+            in_use = name in points and name not in marked and row.axis.holds_for(case)
+            self._paint_row(brush, row, faded=name in points and not in_use)
+            if patient is not None and row.axis.holds_for(patient):
+                x = self.x_at(float(row.axis.points_at(np.array(patient[name]))))
+                brush.dot(x, row.y, 4.5, ink.surface, ink.accent)
+            if in_use:
+                marked.add(name)
+                self._mark(brush, self.x_at(points[name]), row.y, f"{points[name]:z.0f}", colour)
+        if len(case) == len(self.nomogram.model.inputs):
+            total = sum(points.values())
+            risk = percent(float(self.nomogram.risk_at(total)), self.nomogram.model.thresholds)
+            x = self._total_x(total)
+            brush.line(x, self._foot + 22, x, self._foot + 48, colour, 1.5)
+            self._mark(brush, x, self._foot + 22, f"{total:z.0f}", colour)
+            self._mark(brush, x, self._foot + 48, risk, colour)
+
+    def _mark(self, brush: Brush, x: float, y: float, text: str, colour: str) -> None:
+        brush.dot(x, y, 6.5, colour, brush.ink.surface)
+        brush.text(self.width - 4, y, text, colour, 13, bold=True, anchor=1)
+
+    def _paint_scales(self, brush: Brush) -> None:
+        ink, model, foot = brush.ink, self.nomogram.model, self._foot
+        for name, y in (("Points", 12.0), ("Total points", foot + 22), ("Risk", foot + 48)):
+            brush.text(0, y, name, ink.muted if y < foot else ink.text, 12, bold=y > foot)
+        for points in range(0, 101, 10):
+            x = round(self.x_at(points)) + 0.5
+            brush.text(x, 12, str(points), ink.muted, anchor=0.5)
+            brush.line(x, 21, x, foot - 4, ink.sunken if points else ink.line)
+        brush.line(0, foot, self.width, foot, ink.line)
+        brush.line(self._left, foot + 22, self._right, foot + 22, ink.muted)
+        for total in np.arange(0, self._most + 1e-9, self._step):
+            brush.line(self._total_x(total), foot + 18, self._total_x(total), foot + 22, ink.muted)
+            brush.text(self._total_x(total), foot + 10, f"{total:g}", ink.muted, anchor=0.5)
+        cuts = self.nomogram.total_at(np.array(model.thresholds))
+        for index, (low, high) in enumerate(pairwise(map(self._total_x, [0, *cuts, self._most]))):
+            brush.box(QRectF(low, foot + 43, high - low, 10), ink.band(index, len(model.bands)))
+        self._paint_labels(brush, self._risk_labels, foot + 52, ink.muted)
+
+    def _paint_row(self, brush: Brush, row: Row, *, faded: bool) -> None:
+        ink, axis, y = brush.ink, row.axis, row.y
+        colour = ink.muted if faded else ink.text
+        brush.text(
+            0, y - 7 * bool(axis.caption), axis.input.title, colour, 12, bold=True, room=_NAMES
+        )
+        if axis.caption:
+            brush.text(0, y + 7, axis.caption, ink.muted, room=_NAMES)
+        wash = QColor(ink.muted if faded else ink.accent)
+        wash.setAlphaF(0.22)
+        brush.painter.setPen(Qt.PenStyle.NoPen)
+        brush.painter.setBrush(wash)
+        brush.painter.drawRects(row.bars)
+        brush.line(self.x_at(axis.points.min()), y, self.x_at(axis.points.max()), y, colour)
+        self._paint_labels(brush, row.labels, y, colour)
+
+    def _paint_labels(self, brush: Brush, labels: list[Label], y: float, colour: str) -> None:
+        for label in labels:
+            brush.line(label.x, y, label.x, y + 4, colour)
+            brush.text(label.left, y + 12 + _LANE * label.lane, label.text, colour)
+
+
+def nomogram_png(model: Model, width: int = 860, sharpness: int = 2) -> bytes:
+    load_fonts()
+    nomogram = Nomogram(model)
+    axes = nomogram.axes()
+    picture = NomogramPicture(nomogram, axes, width, 100 + 44 * len(axes))
+    image = QImage(width * sharpness, picture.height * sharpness, QImage.Format.Format_RGB32)
+    image.fill(QColor(LIGHT.surface))
+    with QPainter(image) as painter:
+        painter.scale(sharpness, sharpness)
+        picture.paint(Brush(painter, LIGHT), {})
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())

@@ -1,0 +1,61 @@
+"""A risk as a crowd of 100 people, or of 1,000."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainterPath
+
+from clinpred_desktop.reports.pictures.ink import Brush
+from clinpred_desktop.scoring.model import Estimate, Model
+from clinpred_desktop.scoring.rounding import crowd_size, out_of
+
+_LEGEND = 250
+
+
+def _figure() -> QPainterPath:
+    """Head and shoulders, in a unit square."""
+    path = QPainterPath()
+    path.addEllipse(QRectF(0.32, 0.06, 0.36, 0.36))
+    path.addRoundedRect(QRectF(0.18, 0.47, 0.64, 0.44), 0.2, 0.2)
+    return path
+
+
+def paint_people(brush: Brush, area: QRectF, model: Model, risk: Estimate, colour: str) -> None:
+    ink, painter = brush.ink, brush.painter
+    low, high = (risk.lower or 0, risk.upper or 0) if risk.estimate is None else [risk.estimate] * 2
+    people = crowd_size(model, high)
+    sure, possible = (min(people, max(0, out_of(people, r, model.thresholds))) for r in (low, high))
+    columns, rows = (20, 5) if people == 100 else (50, 20)
+    cell = min((area.width() - _LEGEND) / columns, area.height() / rows, 44)
+    top = area.top() + (area.height() - rows * cell) / 2
+    unsure = QColor(colour)
+    unsure.setAlphaF(0.5)
+    fills = QColor(colour), unsure, QColor(ink.line if people == 100 else ink.edge)
+
+    figure = _figure()
+    painter.save()
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.translate(area.left(), top)
+    painter.scale(cell, cell)
+    for fill, start, end in zip(fills, (0, sure, possible), (sure, possible, people), strict=True):
+        painter.setBrush(fill)
+        places = [divmod(person, rows) for person in range(start, end)]
+        if people == 100:
+            for column, row in places:
+                painter.drawPath(figure.translated(column, row))
+        else:
+            painter.drawRects([QRectF(x + 0.15, y + 0.15, 0.7, 0.7) for x, y in places])
+    painter.restore()
+
+    # Nobody is told that a risk is none or certain.
+    having = "Fewer than 1" if sure == 0 else f"More than {people - 1}" if sure == people else sure
+    spared = "The rest" if possible in (0, people) else people - possible
+    entries = [
+        (having, model.outcome.phrase),
+        (possible - sure, "may, given what is unknown"),
+        (spared, "do not"),
+    ]
+    x, y = area.left() + columns * cell + 28, top + 8
+    for fill, (number, words) in zip(fills, entries, strict=True):
+        if number:
+            brush.box(QRectF(x, y + 3, 14, 14), fill, 4)
+            brush.text(x + 24, y + 10, str(number), ink.text, 18, bold=True)
+            y += 36 + brush.paragraph(QRectF(x + 24, y + 22, _LEGEND - 56, 0), words, ink.muted, 13)

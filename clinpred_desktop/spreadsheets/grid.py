@@ -1,0 +1,142 @@
+"""A sheet's cells as they are, before any header or type is looked for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from clinpred_desktop.errors import UserError
+from clinpred_desktop.scoring.arrays import Flags, Floats, Ints
+from clinpred_desktop.values import number_text
+
+MOST_ROWS = 2_000_000
+MOST_COLUMNS = 5_000
+MOST_CELLS = 50_000_000
+LARGEST_FILE = 2**30
+LARGEST_UNPACKED = 2 * 2**30
+
+UNCALCULATED = "(formula with no value)"
+
+
+def check_size(rows: int, columns: int) -> None:
+    for size, limit, what in (
+        (rows, MOST_ROWS, "rows"),
+        (columns, MOST_COLUMNS, "columns"),
+        (rows * columns, MOST_CELLS, "cells"),
+    ):
+        if size > limit:
+            raise UserError(
+                f"The sheet has more than the limit of {limit:,} {what}.",
+                "Export only the rows and columns that you need, and clear any stray far-off cell.",
+            )
+
+
+def too_many_cells(row: int) -> UserError:
+    return UserError(
+        f"Row {row} has more cells than the header has names, so its values may have shifted.",
+        "Put quotation marks round any value that contains the separator, or save as xlsx.",
+    )
+
+
+def letter(column: int) -> str:
+    """A column's name in a spreadsheet: A for 0, AA for 26."""
+    return (letter(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One column. A cell holds a number, or the code of a text, or neither.
+
+    Texts are read once however often they occur, and plain numbers are never read at all.
+    """
+
+    numbers: Floats  # NaN where there is none.
+    codes: Ints  # 0 where there is no text.
+    texts: Sequence[str]  # The first is empty. Some may be unused or repeated.
+    suffix: str = ""  # Shown after each number, as a percentage's sign is.
+
+    @classmethod
+    def of_numbers(cls, numbers: Floats) -> "Cells":
+        return cls(numbers, np.zeros(len(numbers), dtype=np.int32), [""])
+
+    @classmethod
+    def of_texts(cls, texts: Sequence[str]) -> "Cells":
+        distinct = list(dict.fromkeys(["", *texts]))
+        code_of = {text: code for code, text in enumerate(distinct)}
+        codes = np.fromiter(map(code_of.__getitem__, texts), np.int32, len(texts))
+        return cls(np.full(len(texts), np.nan), codes, distinct)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+        texts, codes = [""], []
+        for part in parts:
+            plain = len(part.texts) == 1
+            codes.append(part.codes if plain else part.codes + (part.codes > 0) * (len(texts) - 1))
+            texts += part.texts[1:]
+        numbers = np.concatenate([part.numbers for part in parts])
+        return cls(numbers, np.concatenate(codes, dtype=np.int32), texts)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Ints | slice) -> "Cells":
+        return replace(self, numbers=self.numbers[rows], codes=self.codes[rows])
+
+    def text(self, row: int) -> str:
+        if code := self.codes[row]:
+            return self.texts[code]
+        number = float(self.numbers[row])
+        return number_text(number) + self.suffix if number == number else ""
+
+    def filled(self) -> Flags:
+        written = np.array([not text.isspace() for text in self.texts])
+        written[0] = False
+        return written[self.codes] | (self.numbers == self.numbers)
+
+    @cached_property
+    def counts(self) -> dict[int, int]:
+        """How often each text that is in use occurs, by its code."""
+        codes = self.codes[self.codes > 0]
+        counts = np.bincount(codes)
+        used = np.flatnonzero(counts)
+        return dict(zip(used.tolist(), counts[used].tolist(), strict=True))
+
+    def with_texts(self, changes: Mapping[int, str]) -> "Cells":
+        """With the cell in each of these rows replaced."""
+        numbers, codes, texts = self.numbers.copy(), self.codes.copy(), list(self.texts)
+        for row, text in changes.items():
+            numbers[row], codes[row] = np.nan, len(texts) if text else 0
+            texts.append(text)
+        return replace(self, numbers=numbers, codes=codes, texts=texts)
+
+    def as_texts(self, width: int = 0) -> "Cells":
+        """With each number turned into its text, padded with zeros to `width`."""
+        rows = np.flatnonzero(self.numbers == self.numbers)
+        distinct, which = np.unique(self.numbers[rows], return_inverse=True)
+        codes = self.codes.copy()
+        codes[rows] = len(self.texts) + which
+        spelt = [number_text(number).zfill(width) + self.suffix for number in distinct.tolist()]
+        return Cells(np.full(len(self), np.nan), codes, [*self.texts, *spelt])
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    columns: Sequence[Cells]
+    first_row: int = 1  # The sheet's own number for the grid's first row.
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    widths: Ints | None = None  # In delimited text, how many fields each of the first rows has.
+    hidden_rows: tuple[int, ...] = ()
+    # A statistics package's file has a known header, with labels and orders of levels.
+    labels: Sequence[str] = ()
+    orders: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def row(self, index: int) -> list[str]:
+        return [column.text(index).strip() for column in self.columns]

@@ -1,0 +1,39 @@
+"""Keeping a report in the library, and writing it to a file."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from clinpred_desktop.errors import UserError
+from clinpred_desktop.files import check_writable, write_atomically
+from clinpred_desktop.library.library import Library
+from clinpred_desktop.reports.content import Report
+from clinpred_desktop.scoring.model import Model
+
+
+def check_report_path(path: Path, *sources: Path) -> None:
+    if path.suffix.lower() != ".xlsx":
+        raise UserError(
+            f"A report is an Excel workbook, and {path.name} is not.", "End the name with .xlsx."
+        )
+    check_writable(path, *sources)
+
+
+def save_report(report: Report, path: Path) -> None:
+    from clinpred_desktop.reports import excel
+
+    check_report_path(path)
+    write_atomically(path, excel.to_bytes(report))
+
+
+def keep_report(library: Library, model: Model, report: Report) -> None:
+    library.add_report(model, report.model_dump_json().encode())
+
+
+def kept_reports(library: Library, model: Model) -> list[Report]:
+    reports = []
+    for data in library.reports(model):
+        with suppress(ValidationError):  # A report can be made again; the model is what matters.
+            reports.append(Report.model_validate_json(data))
+    return reports

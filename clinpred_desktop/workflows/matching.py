@@ -1,0 +1,107 @@
+"""A sheet's columns as a model's inputs, for validating it or for scoring every row."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import ValidationError
+
+from clinpred_desktop.errors import UserError
+from clinpred_desktop.scoring.arrays import Floats, Ints
+from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.spreadsheets.column import Column
+from clinpred_desktop.spreadsheets.reading import Kind, Reading
+from clinpred_desktop.spreadsheets.table import Table
+from clinpred_desktop.values import fold, match_level
+from clinpred_desktop.wording import quoted
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Rows whose value the model cannot take."""
+
+    positions: Ints
+    reason: str
+
+
+@dataclass(frozen=True)
+class Matched:
+    column: Column
+    values: Floats  # NaN where missing, in doubt or refused.
+    refusals: list[Refusal]
+
+
+def reading_of(model: Model) -> Reading:
+    """How the development data were read, so that the next export is read the same way."""
+    try:
+        return Reading.model_validate(model.provenance.reading)
+    except ValidationError:
+        raise UserError(
+            f"The reading rules in {model.title} are damaged.", "Get a fresh copy of the model."
+        ) from None
+
+
+def suggest_column(table: Table, item: Input) -> Column | None:
+    return table.find(item.name) or table.find(item.title) or table.find(item.label)
+
+
+def match_inputs(model: Model, table: Table, chosen: Mapping[str, str]) -> dict[str, Matched]:
+    """`chosen` names the column for any input that the sheet calls something else."""
+    matched = {}
+    for item in model.inputs:
+        if item.name in chosen:
+            column = table.column(chosen[item.name])
+        else:
+            column = suggest_column(table, item) or table.column(item.name)
+        if isinstance(item, CategoryInput):
+            matched[item.name] = _as_levels(item, column.as_kind(Kind.CATEGORY))
+        else:
+            matched[item.name] = _as_numbers(item, column.as_kind(Kind.NUMBER))
+    return matched
+
+
+def _as_levels(item: CategoryInput, column: Column) -> Matched:
+    positions = np.array([match_level(level, item.levels) for level in column.levels], dtype=float)
+    known = ~np.isnan(column.values)
+    values = np.full(len(known), np.nan)
+    values[known] = positions[column.values[known].astype(int)]
+    unseen = np.flatnonzero(known & np.isnan(values))
+    order = unseen[column.values[unseen].argsort(kind="stable")]
+    refusals = []
+    for rows in (
+        np.split(order, np.flatnonzero(np.diff(column.values[order])) + 1) if len(order) else []
+    ):
+        level = quoted(column.describe(column.values[rows[0]]))
+        reason = f"{item.label} is {level}, which this model has never seen. {item.limits_text}"
+        refusals.append(Refusal(rows, reason))
+    return Matched(column, values, refusals)
+
+
+def _as_numbers(item: NumberInput, column: Column) -> Matched:
+    values, unit = column.values, column.typed.unit
+    if unit and item.unit and not _same_unit(unit, item.unit):
+        raise UserError(
+            f"{column.name} is in {unit}, and the model wants {item.label} in {item.unit}.",
+            "Convert the column, or correct the unit in its name.",
+        )
+    # A spreadsheet keeps 12% as 0.12, and which of the two is exported varies.
+    if unit == "%" and not item.unit and item.seen.highest <= 1:
+        values = values / 100
+    elif item.unit == "%" and not unit and item.typical > 2 and np.fmax.reduce(values) <= 1:
+        raise UserError(
+            f"{column.name} seems to hold fractions, and the model wants percentages.",
+            "Format the column as a percentage, or multiply it by 100.",
+        )
+    impossible = item.impossible(values)
+    reason = f"{item.label} is not possible. {item.limits_text}"
+    refusals = [Refusal(np.flatnonzero(impossible), reason)] if impossible.any() else []
+    return Matched(column, np.where(impossible, np.nan, values), refusals)
+
+
+def _same_unit(first: str, second: str) -> bool:
+    plain = [
+        fold(unit).replace(" ", "").replace("μ", "u").replace("mcg", "ug")
+        for unit in (first, second)
+    ]
+    return plain[0] == plain[1] or set(plain) <= {"y", "yr", "yrs", "year", "years"}

@@ -1,0 +1,42 @@
+"""A column at a glance, for `inspect` and the Data step."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clinpred_desktop.spreadsheets.column import Column
+from clinpred_desktop.spreadsheets.reading import Kind
+from clinpred_desktop.wording import count, listed
+
+_BINS = 24
+
+
+@dataclass(frozen=True)
+class Profile:
+    missing: int
+    summary: str
+    counts: list[int]  # For each level, or for each bin of a histogram.
+    ends: tuple[str, str] | None = None  # Of the histogram.
+
+
+def profile(column: Column) -> Profile:
+    known = column.values[~np.isnan(column.values)]
+    doubted = sum(
+        int(np.isnan(column.values[doubt.positions]).sum()) for doubt in column.typed.doubts
+    )
+    missing = len(column.values) - len(known) - doubted
+    if not len(known):
+        return Profile(missing, "no values", [])
+    if column.kind.has_levels:
+        counts = np.bincount(known.astype(int), minlength=len(column.levels)).tolist()
+        sizes = [f"{level} ({n:,})" for level, n in zip(column.levels, counts, strict=True)]
+        return Profile(missing, listed(sizes, most=6), counts)
+    if column.kind not in (Kind.NUMBER, Kind.DATE):
+        return Profile(missing, count(len(column.typed.levels), "different value"), [])
+    lowest, highest = float(known.min()), float(known.max())
+    ends = column.describe(lowest), column.describe(highest)
+    few = highest - lowest < _BINS and not (known % 1).any()
+    bins = ((known - lowest) * (1 if few else _BINS / (highest - lowest or 1))).astype(int)
+    middle = f", median {column.describe(float(np.median(known)))}" * (column.kind is Kind.NUMBER)
+    counts = np.bincount(bins.clip(max=_BINS - 1)).tolist()
+    return Profile(missing, f"{ends[0]} to {ends[1]}{middle}", counts, ends)

@@ -1,0 +1,186 @@
+"""From a table to the rows that a job uses, with every other row accounted for."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from clinpred_desktop.errors import UserError
+from clinpred_desktop.fitting.cohort import Cohort
+from clinpred_desktop.fitting.recipe import Missing
+from clinpred_desktop.reports.model_report import DataUsed
+from clinpred_desktop.scoring.arrays import Flags, Floats, Ints
+from clinpred_desktop.scoring.model import BinaryOutcome
+from clinpred_desktop.spreadsheets.column import Column
+from clinpred_desktop.spreadsheets.reading import Kind
+from clinpred_desktop.spreadsheets.table import Table
+from clinpred_desktop.spreadsheets.typed import Doubt
+from clinpred_desktop.values import match_level, yes_or_no
+from clinpred_desktop.wording import count, listed, quoted, rows_named
+
+MOST_OUTCOME_LEVELS = 12
+_MOST_LISTED = 200
+
+
+class Unanswered(UserError):
+    """The job has stopped at questions about the sheet."""
+
+    def __init__(self, doubts: Sequence[Doubt]) -> None:
+        super().__init__(" ".join(doubt.question for doubt in doubts[:5]))
+        self.doubts = doubts
+
+
+class UnplacedLevel(UserError):
+    """An outcome has a level that is neither the event nor its absence."""
+
+    def __init__(self, column: str, level: str, rows: Sequence[int]) -> None:
+        super().__init__(
+            f"{column}: is {quoted(level)}, in {rows_named(rows)}, the event, no event, or to be left out?"
+        )
+        self.level = level
+
+
+@dataclass(frozen=True)
+class MissingCost:
+    """What leaving incomplete rows out would lose, and what imputing would make up."""
+
+    rows: int
+    incomplete: int
+    events_lost: int
+    cells: int
+    columns: tuple[str, ...]
+
+    @property
+    def of_dropping(self) -> str:
+        return (
+            f"loses {count(self.incomplete, 'row')} of {self.rows:,} "
+            f"({self.incomplete / self.rows:.0%}) and {count(self.events_lost, 'event')}"
+        )
+
+    @property
+    def of_imputing(self) -> str:
+        return f"keeps every row, with {count(self.cells, 'value')} estimated from the other predictors"
+
+
+class IncompleteRows(UserError):
+    def __init__(self, cost: MissingCost) -> None:
+        super().__init__(
+            f"{count(cost.incomplete, 'row has', 'rows have')} no value for {listed(cost.columns, 'or')}.",
+            f"Leaving them out {cost.of_dropping}; imputing {cost.of_imputing}.",
+        )
+        self.cost = cost
+
+
+def stop_at_doubts(table: Table, columns: Iterable[Column]) -> None:
+    if doubts := table.doubts(columns):
+        raise Unanswered(doubts)
+
+
+def outcome_column(table: Table, name: str) -> Column:
+    column = table.column(name).as_kind(Kind.CATEGORY)
+    if len(column.typed.levels) > MOST_OUTCOME_LEVELS:
+        raise UserError(
+            f"{column.name} has {len(column.typed.levels):,} different values, so it is not a yes/no outcome.",
+            "Choose another column, or derive an outcome from a cut-off.",
+        )
+    return column
+
+
+def place_levels(table: Table, column: Column, outcome: BinaryOutcome) -> BinaryOutcome:
+    """The outcome in this column's own spellings, with its plain opposite filled in."""
+    levels = column.levels
+
+    def found(names: Sequence[str]) -> list[str]:
+        positions = (match_level(name, levels) for name in names)
+        return list(dict.fromkeys(levels[p] for p in positions if p is not None))
+
+    events, left_out = found(outcome.events), found(outcome.left_out)
+    if not events:
+        raise UserError(
+            f"{column.name} has no level {listed([quoted(event) for event in outcome.events], 'or')}.",
+            f"Name the event from {listed(levels)}." if levels else "The column is empty.",
+        )
+    non_events = [level for level in found(outcome.non_events) if level not in events + left_out]
+    rows = {
+        level: table.rows[(column.values == p) & table.included] for p, level in enumerate(levels)
+    }
+    rest = [lv for lv in levels if lv not in events + left_out + non_events and len(rows[lv])]
+    if rest and not non_events:
+        non_events = [max(rest, key=lambda level: (yes_or_no(level) is not None, len(rows[level])))]
+        rest.remove(non_events[0])
+    if rest:
+        raise UnplacedLevel(column.name, rest[0], rows[rest[0]].tolist())
+    return outcome.replace(
+        column=column.name, events=events, non_events=non_events, left_out=left_out
+    )
+
+
+class Selection:
+    """Rows are left out one reason at a time, and each step is noted."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.kept = np.ones(len(table), dtype=bool)
+        self.flow = [("Read", len(table), "")]
+        self.notes = list(table.sheet.notes)
+        for condition, met in table.restrictions:
+            self.leave_out(~met, f"not meeting “{condition.text}”")
+
+    def leave_out(self, rows: Flags, reason: str) -> None:
+        numbers = self.table.rows[rows & self.kept]
+        if len(numbers):
+            self.flow.append(
+                (f"Left out: {reason}", len(numbers), listed(numbers.tolist(), most=_MOST_LISTED))
+            )
+            self.kept &= ~rows
+
+    def events(self, column: Column, outcome: BinaryOutcome) -> Flags:
+        """For every row of the table. Those with no usable outcome are left out."""
+        self.leave_out(np.isnan(column.values), f"no {column.name}")
+        for level in outcome.left_out:
+            self.leave_out(column.values == column.levels.index(level), f"{column.name} is {level}")
+        return np.isin(column.values, [column.levels.index(level) for level in outcome.events])
+
+    def missing_cost(self, cases: dict[str, Floats], events: Flags) -> MissingCost | None:
+        gaps = {name: np.isnan(values) & self.kept for name, values in cases.items()}
+        names = tuple(name for name, rows in gaps.items() if rows.any())
+        if not names:
+            return None
+        incomplete = np.logical_or.reduce([gaps[name] for name in names])
+        cells = sum(int(gaps[name].sum()) for name in names)
+        lost = int((incomplete & events).sum())
+        return MissingCost(int(self.kept.sum()), int(incomplete.sum()), lost, cells, names)
+
+    def handle_missing(
+        self, cases: dict[str, Floats], events: Flags, missing: Missing | None
+    ) -> None:
+        cost = self.missing_cost(cases, events)
+        if cost is None:
+            return
+        for name in cost.columns:
+            if np.isnan(cases[name][self.kept]).all():
+                raise UserError(f"{name} is empty in every row.", "Leave it out, or fill it in.")
+        if missing is None:
+            raise IncompleteRows(cost)
+        if missing == "impute":
+            self.notes.append(f"Imputed {count(cost.cells, 'value')} of {listed(cost.columns)}.")
+        else:
+            for name in cost.columns:
+                self.leave_out(np.isnan(cases[name]), f"no {name}")
+
+    def patients(self, name: str | None) -> Ints | None:
+        """None where nobody has two rows. A row with no ID is a patient of its own."""
+        if name is None:
+            return None
+        ids = self.table.column(name).as_kind(Kind.IDENTIFIER).values[self.kept]
+        distinct, numbered = np.unique(ids, return_inverse=True, equal_nan=False)
+        return numbered if len(distinct) < len(ids) else None
+
+    def data_used(self, cohort: Cohort, columns: Iterable[Column], source: str) -> DataUsed:
+        changes = [change.text(_MOST_LISTED) for c in columns for change in c.typed.changes]
+        flow = [*self.flow, ("Used", len(cohort), "")]
+        return DataUsed(source, cohort.fingerprint, flow, self.notes, changes)
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.notes + [f"{step} ({count(rows, 'row')})." for step, rows, _ in self.flow[1:]]
