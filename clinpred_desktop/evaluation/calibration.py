@@ -20,7 +20,7 @@ def brier(sample: Sample) -> Estimate:
 
 def oe_ratio(sample: Sample) -> Estimate:
     rate = sample.event_count / len(sample)
-    error = sample.standard_error(sample.events - rate) / sample.event_count
+    error = sample.standard_error(sample.events.astype(float) - rate) / sample.event_count
     expected = float(sample.risks.mean())
     return log_wald(rate / expected if expected else math.inf, error)
 
@@ -197,7 +197,7 @@ def indexes(sample: Sample) -> Indexes:
         null, given = deviance(float(logit(rate))), deviance(sample.log_odds)
         refitted = deviance(line[0] + line[1] * sample.log_odds)
         lean = 1 - 2 * risks
-        z = (sample.events - risks) @ lean / np.sqrt(lean**2 @ (risks * (1 - risks)))
+        z = float((sample.events - risks) @ lean / np.sqrt(lean**2 @ (risks * (1 - risks))))
         return Indexes(
             intercept_beside_slope=line[0],
             scaled_brier=1 - np.mean((sample.events - risks) ** 2) / (rate * (1 - rate)),

@@ -37,7 +37,7 @@ class Sample:
     def standard_error(self, influence: Floats) -> float:
         """Of an estimate whose error is the sum of each row's `influence`."""
         if self.patients is not None:
-            influence = np.bincount(self.patients, influence)
+            influence = np.bincount(self.patients, influence).astype(float)
         return math.sqrt(influence @ influence)
 
     def mean(self, values: Floats, low: float = -np.inf, high: float = np.inf) -> Estimate:

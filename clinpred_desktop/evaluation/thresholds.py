@@ -72,7 +72,7 @@ def _at(sample: Sample, threshold: float, tp: int, fp: int, fn: int, tn: int) ->
             *((events, among) for among in (flagged, ~flagged)),
         ]
         effects = [sample.design_effect(*pair) for pair in pairs]
-        net_benefit = sample.mean(flagged * np.where(events, 1, -harm))
+        net_benefit = sample.mean(np.where(flagged, np.where(events, 1, -harm), 0.0))
     return AtThreshold(
         threshold,
         *(tp, fp, fn, tn),

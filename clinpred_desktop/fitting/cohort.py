@@ -29,11 +29,18 @@ class Cohort:
         return int(min(self.events.sum(), (~self.events).sum()))
 
     @cached_property
+    def rarer_patients(self) -> int:
+        """The same, counting each patient once: more rows of one patient say little more."""
+        if self.patients is None:
+            return self.rarer
+        return min(len(np.unique(self.patients[rows])) for rows in (self.events, ~self.events))
+
+    @cached_property
     def fingerprint(self) -> str:
         """Of the values used, whatever the file's format or the order of its rows."""
         mixed = self.events.astype(np.uint64)
         for name in sorted(self.cases):
-            bits = (np.nan_to_num(self.cases[name], nan=-1e300).round(9) + 0.0).view(np.uint64)
+            bits = (np.nan_to_num(self.cases[name].round(9), nan=-1e300) + 0.0).view(np.uint64)
             mixed = (mixed ^ bits ^ (bits >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
             mixed ^= mixed >> np.uint64(32)
         return hashlib.sha256(np.sort(mixed).astype("<u8").tobytes()).hexdigest()

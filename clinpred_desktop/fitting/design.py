@@ -29,9 +29,14 @@ def make_design(recipe: Recipe, cohort: Cohort, weights: Floats) -> Design:
         )
         for predictor in recipe.predictors
     }
-    cases = cohort.cases
+    cases = dict(cohort.cases)
     if not cohort.complete:
         cases = impute(list(features.values()), cases, weights)
+    for name, levels in cohort.levels.items():
+        known = ~np.isnan(cohort.cases[name])
+        counts = np.bincount(cohort.cases[name][known].astype(int), weights[known], len(levels))
+        if name in features and counts.any() and not counts.all():
+            cases[name] = _without_lost_levels(cases[name], counts / counts.sum())
     for predictor in recipe.predictors:
         if predictor.knots:
             feature = features[predictor.column]
@@ -44,8 +49,15 @@ def make_design(recipe: Recipe, cohort: Cohort, weights: Floats) -> Design:
     return Design(terms, cases, design_matrix(terms, cases, len(cohort)))
 
 
+def _without_lost_levels(values: Floats, mix: Floats) -> Floats:
+    """A level that no fitted row has becomes their mix of levels, never the reference level."""
+    shares = values if values.ndim == 2 else np.eye(len(mix))[values.astype(int)]
+    lost = mix == 0
+    return shares * ~lost + np.outer(shares[:, lost].sum(axis=1), mix)
+
+
 def learns_from_rows(recipe: Recipe, cohort: Cohort) -> bool:
-    """If not, one design serves every resample."""
+    """If not, one design serves every resample that has all the levels."""
     return not cohort.complete or any(predictor.knots for predictor in recipe.predictors)
 
 

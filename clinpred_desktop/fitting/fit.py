@@ -84,7 +84,7 @@ def default_bands(base_rate: float) -> tuple[Band, ...]:
 
 def checked_design(recipe: Recipe, cohort: Cohort) -> Design:
     """The design on all the rows, or the reason why the recipe cannot be fitted to them."""
-    if cohort.rarer < FEWEST_EVENTS:
+    if cohort.rarer < (FEWEST_EVENTS if recipe.predictors else 1):
         raise UserError(
             f"Too few events to tell: {cohort.events.sum():,} of the {len(cohort):,} rows used "
             "have the event.",
@@ -155,10 +155,11 @@ def _check_size(recipe: Recipe, cohort: Cohort) -> None:
 
 
 def _size_notes(cohort: Cohort, parameters: int) -> list[str]:
-    if cohort.rarer >= EVENTS_PER_PARAMETER * parameters:
+    if cohort.rarer_patients >= EVENTS_PER_PARAMETER * parameters:
         return []
+    unit = "row" if cohort.patients is None else "patient"
     return [
-        f"Only {count(cohort.rarer, 'row')} had the rarer outcome, for "
+        f"Only {count(cohort.rarer_patients, unit)} had the rarer outcome, for "
         f"{count(parameters, 'parameter')}. With fewer than {EVENTS_PER_PARAMETER} for each, "
         "risks may be too extreme and their intervals too narrow."
     ]

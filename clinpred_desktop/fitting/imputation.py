@@ -20,34 +20,36 @@ def impute(features: Sequence[Feature], cases: Cases, weights: Floats) -> dict[s
     table = np.hstack([feature.columns(cases[feature.input]) for feature in plain])
     ends = np.cumsum([feature.width for feature in plain])
     absent = np.isnan(table)
-    known = weights[:, None] * ~absent
-    total = known.sum(axis=0).clip(min=1e-300)
-    centre = np.vecdot(known, np.where(absent, 0, table), axis=0) / total
-    scaled = np.where(absent, 0, table - centre)
-    spread = np.sqrt(np.vecdot(known, scaled**2, axis=0) / total)
+    total = (weights @ ~absent).clip(min=1e-300)
+    table[absent] = 0
+    centre = weights @ table / total
+    table -= centre
+    table[absent] = 0
+    spread = np.sqrt(weights @ np.square(table) / total)
     spread[spread == 0] = 1
-    scaled /= spread
-    lowest = np.where(known > 0, scaled, 0).min(axis=0)
-    highest = np.where(known > 0, scaled, 0).max(axis=0)
+    scaled = np.ones((len(table), ends[-1] + 1))
+    np.divide(table, spread, out=scaled[:, :-1])
+    learnt = scaled[weights > 0]
+    lowest, highest = learnt.min(axis=0), learnt.max(axis=0)
 
     gaps = [
-        (feature, np.arange(end - feature.width, end), np.flatnonzero(absent[:, end - 1]))
+        (feature, slice(end - feature.width, end), np.flatnonzero(absent[:, end - 1]))
         for feature, end in zip(plain, ends, strict=True)
         if absent[:, end - 1].any()
     ]
-    scaled = np.column_stack([scaled, np.ones(len(scaled))])
+    ridge = _RIDGE * weights.sum() * np.eye(scaled.shape[1])
     products = (scaled.T * weights) @ scaled
     for _ in range(_ROUNDS if len(gaps) > 1 else 1):
         for _feature, own, rows in gaps:
             # Taking the incomplete rows out of the cross-products is cheaper than starting again.
-            block = scaled[rows]
-            products -= (block.T * weights[rows]) @ block
-            others = np.delete(np.arange(scaled.shape[1]), own)
-            steadied = products[others][:, others] + _RIDGE * weights.sum() * np.eye(len(others))
-            slopes = np.linalg.solve(steadied, products[others][:, own])
-            block[:, own] = (block[:, others] @ slopes).clip(lowest[own], highest[own])
-            scaled[rows] = block
-            products += (block.T * weights[rows]) @ block
+            block, drawn = scaled[rows], weights[rows]
+            products -= (block.T * drawn) @ block
+            # Emptying the feature's own rows of the equations gives its own columns no slope.
+            steadied = products.copy()
+            steadied[own] = 0
+            slopes = np.linalg.solve(steadied + ridge, steadied[:, own])
+            block[:, own] = scaled[rows, own] = (block @ slopes).clip(lowest[own], highest[own])
+            products += (block.T * drawn) @ block
 
     filled = dict(cases)
     for feature, own, rows in gaps:

@@ -7,9 +7,10 @@ import numpy as np
 from clinpred_desktop.fitting.design import independent_columns
 from clinpred_desktop.scoring.arrays import Flags, Floats, Ints, expit
 
-# Where the data are separated, each Newton step adds about 1 to the log odds for ever.
-# Otherwise the steps vanish well within this many.
-_MOST_STEPS = 30
+_MOST_STEPS = 100
+# Where the data are separated, each Newton step adds about 1 to some log odds for ever, and the
+# information in that direction dies away. Overlapping data keep far more than this.
+_LEAST_INFORMATION = 1e-10
 EXACT = 1e-10
 
 
@@ -43,7 +44,7 @@ class Regression:
         previous = np.full(len(weights), np.inf)
         stale = np.zeros(len(weights), dtype=bool)
         with np.errstate(all="ignore"):
-            for _ in range(_MOST_STEPS + 2):
+            for _ in range(_MOST_STEPS):
                 if stale.any():
                     inverse[stale] = self._inverse_information(weights[stale], risks[stale])
                 risks *= weights
@@ -52,11 +53,11 @@ class Regression:
                 # The information is costly, so it is reused while the steps keep shrinking fast.
                 stale = size > np.minimum(0.2 * previous, 0.5)
                 # A long step from a poor start can overshoot.
-                beta += (
-                    step * np.minimum(1, np.maximum(2, np.abs(beta).max(axis=1)) / size)[:, None]
-                )
-                solved[active[size < tolerance]] = beta[size < tolerance]
-                going = size >= tolerance
+                scale = np.maximum(2, np.abs(beta).max(axis=1))
+                beta += step * np.minimum(1, scale / size)[:, None]
+                # A NaN step, from separation, is neither done nor going.
+                done, going = size < tolerance * scale / 2, size >= tolerance * scale / 2
+                solved[active[done]] = beta[done]
                 if not going.any():
                     break
                 if not going.all():
@@ -100,6 +101,10 @@ class Regression:
             inverse = inverse @ scores @ scores.T @ inverse
         return self._to_own_scale @ inverse @ self._to_own_scale.T
 
+    def nearest(self, log_odds: Floats) -> Floats:
+        """The coefficients that come closest to these log odds, by least squares."""
+        return self._to_own_scale @ (self._xt @ log_odds) / len(log_odds)
+
     def _from_own_scale(self, coefficients: Floats) -> Floats:
         return np.linalg.solve(self._to_own_scale, coefficients)
 
@@ -109,7 +114,7 @@ class Regression:
             weighted = self._xt * root
             information[index] = weighted @ weighted.T
         values, vectors = np.linalg.eigh(np.nan_to_num(information))
-        values[values[:, 0] <= 1e-13 * values[:, -1]] = np.nan
+        values[values[:, 0] <= np.maximum(1e-13 * values[:, -1], _LEAST_INFORMATION)] = np.nan
         return (vectors / values[:, None, :]) @ vectors.mT
 
     def _penalised(self, beta: Floats, weights: Floats) -> tuple[float, Floats, Floats]:
@@ -127,14 +132,25 @@ def solve(
     *,
     firth: bool,
     tolerance: float = EXACT,
+    near: Floats | None = None,
 ) -> Solution:
-    """One fit that always gives an answer: it drops aliased columns, and meets separation."""
+    """One fit that always gives an answer: it drops aliased columns, and meets separation.
+
+    `near` is a guess at each row's log odds. It only shortens the way to the answer.
+    """
     rows = np.flatnonzero(weights)
     matrix, weights = matrix[rows], weights[rows]
     columns = independent_columns(matrix, weights)
     regression = Regression(matrix[:, columns], events[rows])
-    found = np.nan if firth else regression.maximise(weights[None], None, tolerance)[0]
+    found = np.array(np.nan)
+    if not firth and near is not None:
+        found = regression.maximise(weights[None], regression.nearest(near[rows]), tolerance)[0]
+    if not firth and np.isnan(found).any():
+        found = regression.maximise(weights[None], None, tolerance)[0]
     separated = bool(np.isnan(found).any())
+    if not separated and tolerance == EXACT:
+        # A last step with fresh information, so that 2 events in 10 give 0.2 and not a hair less.
+        found = regression.maximise(weights[None], found, 1e-6)[0]
     coefficients = np.zeros(matrix.shape[1])
     coefficients[columns] = regression.firth(weights, tolerance) if separated else found
     return Solution(coefficients, separated)

@@ -55,7 +55,8 @@ class Logistic:
             coefficients=coefficients.tolist(),
             covariance=regression.covariance(coefficients, cohort.patients).tolist(),
         )
-        redesign = learns_from_rows(recipe, cohort)
+        redesign, base_rate = learns_from_rows(recipe, cohort), not design.terms
+        near = matrix @ coefficients if redesign and not solution.firth else None
 
         def replay(weights: Floats) -> Floats:
             if redesign or solution.firth:
@@ -66,10 +67,16 @@ class Logistic:
                 )
             for index in np.flatnonzero(np.isnan(log_odds[:, 0])):
                 drawn = weights[index]
-                if drawn[events].any() and drawn[~events].any():
-                    own = make_design(recipe, cohort, drawn).matrix if redesign else matrix
+                # With one outcome only, a base rate can still be had, by Firth's method.
+                if (drawn[events].any() and drawn[~events].any()) or (drawn.any() and base_rate):
+                    own = make_design(recipe, cohort, drawn).matrix
                     refit = solve(
-                        own, events, drawn, firth=self.always_firth, tolerance=_RESAMPLE_TOLERANCE
+                        own,
+                        events,
+                        drawn,
+                        firth=self.always_firth,
+                        tolerance=_RESAMPLE_TOLERANCE,
+                        near=near,
                     )
                     log_odds[index] = own @ refit.coefficients
             return log_odds

@@ -25,7 +25,7 @@ _REPEATS = 10
 
 def default_scheme(cohort: Cohort, parameters: int) -> Scheme:
     """The bootstrap flatters a model that has few events for each parameter."""
-    return "bootstrap" if cohort.rarer >= EVENTS_PER_PARAMETER * parameters else "cv"
+    return "bootstrap" if cohort.rarer_patients >= EVENTS_PER_PARAMETER * parameters else "cv"
 
 
 def validate(
@@ -43,10 +43,7 @@ def _sample(cohort: Cohort, log_odds: Floats) -> Sample:
 
 def _fold_count(cohort: Cohort) -> int:
     """As many as can each hold both outcomes, up to ten."""
-    if cohort.patients is None:
-        return min(_FOLDS, cohort.rarer)
-    having = (len(np.unique(cohort.patients[rows])) for rows in (cohort.events, ~cohort.events))
-    return min(_FOLDS, *having)
+    return max(2, min(_FOLDS, cohort.rarer_patients))
 
 
 def out_of_fold(
@@ -88,7 +85,7 @@ def _cross_validate(
             "The model cannot be validated: too few patients have one of the outcomes.",
             "Use more patients, or fewer predictors.",
         )
-    kept = [folds for folds, usable in zip(dealings, whole, strict=True) if usable]
+    kept = [dealings[repeat] for repeat in np.flatnonzero(whole)]
     return _Folded(kept, log_odds[whole], repeats - len(kept))
 
 

@@ -74,7 +74,8 @@ class NumberInput(Frozen):
 
     def impossible(self, values: Floats) -> Flags:
         return (
-            (values < (-np.inf if self.minimum is None else self.minimum))
+            np.isinf(values)
+            | (values < (-np.inf if self.minimum is None else self.minimum))
             | (values > (np.inf if self.maximum is None else self.maximum))
             | (values <= (-np.inf if self.above is None else self.above))
         )

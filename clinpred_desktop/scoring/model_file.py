@@ -1,5 +1,6 @@
 """The .clinpred file: a zip of JSON that runs no code and must reproduce its own check cases."""
 
+import hashlib
 import io
 import json
 import zipfile
@@ -24,6 +25,7 @@ _CHECK_CASES = 8
 class _Manifest(Frozen):
     format: int
     fingerprint: str
+    checksum: str  # Of model.json, which holds more than the fingerprint covers.
     # Invented cases, spread over each input's range, and their risks and intervals.
     check_cases: dict[str, tuple[float, ...]]
     check_risks: tuple[tuple[float, ...], ...] = Field(min_length=3, max_length=3)
@@ -34,19 +36,20 @@ def to_bytes(model: Model) -> bytes:
     for position, item in enumerate(model.inputs):
         grid = item.grid(_CHECK_CASES)
         cases[item.name] = grid[(np.arange(_CHECK_CASES) * (position + 1) + position) % len(grid)]
+    body = model.model_dump_json(indent=1).encode()
     manifest = _Manifest(
         format=FORMAT,
         fingerprint=model.fingerprint,
+        checksum=hashlib.sha256(body).hexdigest(),
         check_cases={name: tuple(values.tolist()) for name, values in cases.items()},
         check_risks=_risks(model, cases).tolist(),
     )
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in (("clinpred.json", manifest), ("model.json", model)):
+        header = manifest.model_dump_json(indent=1).encode()
+        for name, content in (("clinpred.json", header), ("model.json", body)):
             # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
-            archive.writestr(
-                zipfile.ZipInfo(name), content.model_dump_json(indent=1), zipfile.ZIP_DEFLATED
-            )
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 
@@ -67,7 +70,10 @@ def from_bytes(data: bytes, name: str) -> Model:
                     "Update ClinPred to open it.",
                 )
             manifest = _Manifest.model_validate(header)
-            model = Model.model_validate_json(_member(archive, "model.json"))
+            body = _member(archive, "model.json")
+        if hashlib.sha256(body).hexdigest() != manifest.checksum:
+            raise _damaged(name)
+        model = Model.model_validate_json(body)
         _check(model, manifest)
     # Everything that zipfile, json and pydantic raise for bad content.
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:

@@ -14,29 +14,8 @@ from clinpred_desktop.scoring.model import Model
 Case = Mapping[str, float]
 _MOST_AXES = 200  # For one input, when several interactions multiply.
 _RISK_TICKS = (
-    50,
-    10,
-    90,
-    1,
-    99,
-    5,
-    20,
-    80,
-    30,
-    70,
-    95,
-    2,
-    40,
-    60,
-    0.1,
-    0.5,
-    0.2,
-    15,
-    25,
-    3,
-    35,
-    45,
-)
+    50, 10, 90, 1, 99, 5, 20, 80, 30, 70, 95, 2, 40, 60, 0.1, 0.5, 0.2, 15, 25, 3, 35, 45,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -45,20 +45,29 @@ def band_span(model: Model, index: int) -> str:
 
 def crowd_size(model: Model, risk: float) -> int:
     """100 people, or 1,000 where 100 cannot show the risk."""
-    fits_band = model.band_index(out_of(100, risk, model.thresholds) / 100) == model.band_index(
-        risk
-    )
+    shown = out_of(100, risk, model.thresholds) / 100
+    fits_band = model.band_index(shown) == model.band_index(risk)
     return 100 if model.base_rate >= RARE and 0.01 <= risk <= 0.99 and fits_band else 1000
+
+
+def _is_fair(people: int, risk: float, thresholds: Sequence[float]) -> bool:
+    """Whether the count is in the risk's band, without a nudge that is large beside it."""
+    events = out_of(people, risk, thresholds)
+    in_band = bisect_right(thresholds, events / people) == bisect_right(thresholds, risk)
+    return in_band and (events == round(risk * people) or 5 <= events <= people - 5)
 
 
 def frequency_sentence(model: Model, risk: float) -> str:
     people = crowd_size(model, risk)
+    # A threshold finer than 1 in 1,000 can need a larger crowd than a picture could show.
+    while 1000 <= people < 10**6 and not _is_fair(people, risk, model.thresholds):
+        people *= 10
     events = out_of(people, risk, model.thresholds)
     opening, phrase = f"Of {people:,} people like this,", model.outcome.phrase
     if events <= 0:
         return f"{opening} fewer than 1 is expected to {phrase}."
     if events >= people:
         return f"{opening} more than {people - 1:,} {phrase}."
-    who = "1 is expected to" if events == 1 else str(events)
-    rest = "1 does" if people - events == 1 else f"{people - events} do"
+    who = "1 is expected to" if events == 1 else f"{events:,}"
+    rest = "1 does" if people - events == 1 else f"{people - events:,} do"
     return f"{opening} about {who} {phrase} and {rest} not."

@@ -67,7 +67,8 @@ class Term(Frozen):
 def spline_basis(x: Floats, knots: Sequence[float]) -> Floats:
     """A restricted cubic spline: x, then one cubic for each knot but the last two."""
     k = np.asarray(knots)
-    cubes = np.maximum(x[:, None] - k, 0) ** 3
+    past = np.maximum(x[:, None] - k, 0)
+    cubes = past * past * past  # Several times as fast as a power.
     # These multiples of the last two cubes cancel all curvature beyond the last knot.
     tail = cubes[:, -2:-1] * (k[-1] - k[:-2]) - cubes[:, -1:] * (k[-2] - k[:-2])
     cubics = (cubes[:, :-2] - tail / (k[-1] - k[-2])) / (k[-1] - k[0]) ** 2

@@ -4,7 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from clinpred_desktop.casebook.records import Assessment, Decision, Entered, Notice, Reason
+from clinpred_desktop.casebook.records import (
+    LONGEST_NOTE,
+    Assessment,
+    Decision,
+    Entered,
+    Notice,
+    Reason,
+)
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.scoring.arrays import repeated
 from clinpred_desktop.scoring.explanation import risk_range
@@ -127,4 +134,6 @@ def override(
         raise UserError("The reason is missing.", "Choose the nearest one.")
     if reason is Reason.OTHER and not note.strip():
         raise UserError("“Other” needs a few words.", "Add a note.")
+    if len(note.strip()) > LONGEST_NOTE:
+        raise UserError("The note is too long.", f"Use up to {LONGEST_NOTE:,} characters.")
     return Decision(kind="overridden", band=band, risk=risk, reason=reason, note=note.strip())

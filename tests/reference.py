@@ -1,0 +1,181 @@
+"""R's results in data/reference, and how a case there becomes a recipe and a cohort."""
+
+import csv
+import json
+import math
+import re
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+
+from clinpred_desktop.evaluation.sample import Sample
+from clinpred_desktop.fitting.cohort import Cohort
+from clinpred_desktop.fitting.describing import describe_envelope, describe_input
+from clinpred_desktop.fitting.fit import checked_design, default_bands
+from clinpred_desktop.fitting.methods import METHODS
+from clinpred_desktop.fitting.recipe import Predictor, Recipe
+from clinpred_desktop.scoring.arrays import Z95
+from clinpred_desktop.scoring.model import BinaryOutcome, Estimate, Model, Performance, Provenance
+from clinpred_desktop.scoring.predictors import LogisticLink
+from tests.support import DATA, data_file
+
+OUTCOME = BinaryOutcome(column="y", events=("1",), happens="die")
+_TERM = re.compile(r"(?:(\w+)\()?`?(.+?)`?(?:(?:, | \+ )(\d+))?\)?")
+
+
+def cases_in(topic):
+    return json.loads((DATA / "reference" / f"{topic}.json").read_text(encoding="utf-8"))
+
+
+def each_case(*topics, where=lambda case: True):
+    chosen = {f"{t}-{case['id']}": case for t in topics for case in cases_in(t) if where(case)}
+    assert chosen
+    return pytest.mark.parametrize("case", chosen.values(), ids=chosen)
+
+
+def assert_agrees(got, expected, tolerance, path="expected"):
+    """Walks `expected`, so that no value in it can go unchecked. None and "Inf" have no figure."""
+    if isinstance(expected, dict):
+        for key, value in expected.items():
+            assert_agrees(got[key], value, tolerance, f"{path}.{key}")
+    elif isinstance(expected, list):
+        for index, pair in enumerate(zip(got, expected, strict=True)):
+            assert_agrees(*pair, tolerance, f"{path}[{index}]")
+    elif expected is None or (expected == "Inf" and got is None):
+        assert got is None, path
+    elif expected in ("Inf", "-Inf"):
+        assert got == float(expected), path
+    elif isinstance(expected, str) or isinstance(got, int):
+        assert got == expected, path
+    else:
+        limit = tolerance * max(1, abs(expected))
+        assert got is not None and math.fabs(got - expected) <= limit, (path, got, expected)
+
+
+def with_error(figure):
+    """A Wald interval, with the standard error that its width implies."""
+    return figure.model_dump() | {"se": (figure.upper - figure.lower) / (2 * Z95)}
+
+
+def columns_of(case, names):
+    """As text, without the rows that lack any of them."""
+    if case["data"] == "inline":
+        return {name: np.array(case["inline_data"][name]).astype(str) for name in names}
+    with data_file(case["data"]).open(encoding="utf-8", newline="") as stream:
+        rows = [row for row in csv.DictReader(stream) if all(row[name] for name in names)]
+    if "rows" in case:
+        column, value = case["rows"].split(" == ")
+        rows = [row for row in rows if row[column] == value]
+    return {name: np.array([row[name] for row in rows]) for name in names}
+
+
+def _events(case, columns):
+    outcomes = columns[case["outcome"]]
+    return np.isin(outcomes, [f"{e}{end}" for e in np.ravel(case["event"]) for end in ("", ".0")])
+
+
+def sample_of(case, score=None):
+    score = score or case["score"]
+    columns = columns_of(case, [case["outcome"], score])
+    return Sample(_events(case, columns), columns[score].astype(float))
+
+
+def study_of(case, patient=None, **options):
+    """The recipe and cohort of a case's R formula."""
+    predictors, factors = [], []
+    for part in [part for term in case["terms"] if term != "1" for part in term.split(" * ")]:
+        function, name, number = _TERM.fullmatch(part).groups(default=0)
+        shape = {"rcs": {"knots": int(number)}, "log": {"log_shift": int(number)}}
+        predictors.append(Predictor(column=name, **shape.get(function, {})))
+        factors += [name] if function in ("factor", "ordered") else []
+    names = [predictor.column for predictor in predictors]
+    columns = columns_of(case, [case["outcome"], *names, *filter(None, [patient])])
+    levels = {name: tuple(np.unique(columns[name]).tolist()) for name in factors}
+    levels |= {name: tuple(order) for name, order in case.get("levels", {}).items()}
+    patients = np.unique(columns[patient], return_inverse=True)[1] if patient else None
+    cases = {name: _coded(columns[name], levels.get(name)) for name in names}
+    recipe = Recipe(
+        outcome=OUTCOME,
+        predictors=predictors,
+        interactions=[term.split(" * ") for term in case["terms"] if " * " in term],
+        method=case["model"],
+        patient=patient,
+        **options,
+    )
+    return recipe, Cohort(cases, levels, _events(case, columns), patients)
+
+
+def new_cases_of(case, cohort):
+    return {
+        name: _coded([str(new[name]) for new in case["new_cases"]], cohort.levels.get(name))
+        for name in cohort.cases
+    }
+
+
+def _coded(texts, levels):
+    return np.array([levels.index(text) if levels else float(text) for text in texts], dtype=float)
+
+
+def recipe_for(cohort, shapes=None, **options):
+    """Every column of the cohort as a predictor. `shapes` gives some a spline or a log."""
+    predictors = [Predictor(column=n, **(shapes or {}).get(n, {})) for n in cohort.cases]
+    return Recipe(outcome=OUTCOME, predictors=predictors, **options)
+
+
+def estimated(recipe, cohort):
+    return METHODS[recipe.method].fit(recipe, cohort, checked_design(recipe, cohort))
+
+
+def unvalidated(recipe, cohort):
+    """The model that `fit` gives, without the wait for its validation."""
+    predictor = estimated(recipe, cohort).predictor
+    inputs = tuple(describe_input(column, cohort) for column in recipe.predictors)
+    blank, base_rate = Estimate(estimate=None), cohort.events.mean()
+    return Model(
+        name="Test",
+        outcome=recipe.outcome,
+        inputs=inputs,
+        predictor=predictor,
+        links=[LogisticLink()],
+        base_rate=base_rate,
+        bands=default_bands(base_rate),
+        envelope=describe_envelope(inputs, cohort),
+        provenance=Provenance(
+            created=datetime(2026, 1, 1, tzinfo=UTC),
+            method=recipe.method,
+            source="a test",
+            rows=len(cohort),
+            events=cohort.events.sum(),
+            data_fingerprint=cohort.fingerprint,
+            seed=recipe.seed,
+            versions={},
+            performance=Performance(basis="", auc=blank, calibration_slope=blank, brier=blank),
+        ),
+    )
+
+
+def mixed_cohort(rows=600, seed=0):
+    """Invented patients. Risk is U-shaped in sodium, and depends on age more in men."""
+    random = np.random.default_rng(seed)
+    age = random.integers(20, 90, rows).astype(float)
+    cases = {
+        "age": age,
+        "sodium": random.normal(140, 5, rows).round(1),
+        "marker": np.exp(0.04 * (age - 55) + random.normal(0, 0.4, rows)).round(3),
+        "sex": random.integers(2, size=rows).astype(float),
+        "stage": random.integers(3, size=rows).astype(float),
+    }
+    log_odds = (
+        -1.8
+        + (0.02 + 0.03 * cases["sex"]) * (age - 55)
+        + 0.025 * (cases["sodium"] - 140) ** 2
+        + 0.4 * cases["stage"]
+    )
+    levels = {"sex": ("Female", "Male"), "stage": ("I", "II", "III")}
+    return Cohort(cases, levels, random.logistic(size=rows) < log_odds)
+
+
+def whickham():
+    """Death within 20 years, by age * smoker."""
+    return unvalidated(*study_of(cases_in("logistic")[0]))
