@@ -4,6 +4,7 @@ import errno
 import os
 import secrets
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -59,7 +60,7 @@ def check_writable(path: Path, *sources: Path) -> None:
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Leave either the old file or the whole new one, whatever happens meanwhile."""
-    draft = path.with_name(f".clinpred-{secrets.token_hex(6)}.part")
+    draft = path.parent / f".clinpred-{secrets.token_hex(6)}.part"
     try:
         check_writable(path)
         try:
@@ -72,9 +73,10 @@ def write_atomically(path: Path, data: bytes) -> None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
-        _sync_folder(path.parent)
     except OSError as error:
         raise _not_written(path, error) from None
+    with suppress(OSError):  # Some network shares cannot, and the file is in place by now.
+        _sync_folder(path.parent)
 
 
 def make_folder(path: Path) -> Path:

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from clinpred_desktop.casebook import keys
-from clinpred_desktop.casebook.doorplate import DATABASE, Doorplate
-from clinpred_desktop.casebook.log import Log, WrongKey
+from clinpred_desktop.casebook.doorplate import DATABASE, DOORPLATE, Doorplate
+from clinpred_desktop.casebook.log import Log, WrongKey, missing
 from clinpred_desktop.casebook.records import (
     Approval,
     Assessment,
@@ -56,6 +56,8 @@ class Casebook:
         lead = _new_person(key, name, passphrase, lead=True)
         if (make_folder(folder) / DATABASE).exists():
             raise UserError(f"{folder} already holds a casebook.", "Sign in to that one.")
+        if (folder / DOORPLATE).exists():
+            raise missing(folder / DATABASE)
         book = cls(folder, key, chain, create=True)
         book.user = lead
         book._save_person(lead)
@@ -109,9 +111,15 @@ class Casebook:
         self._save_person(_new_person(self._key, name, passphrase, lead=lead))
 
     def reset_passphrase(self, person: Person, passphrase: str) -> None:
-        """After `recover`. That person is then signed in."""
-        renewed = person.replace(key=keys.wrap(self._key, passphrase, person.id))
-        self._save_person(renewed, author="recovery code")
+        """One's own or, after `recover`, anyone's. That person is then signed in."""
+        if self.user and self.user.id != person.id:
+            raise UserError("That is someone else's passphrase.", "Use the recovery code.")
+        # As at sign-in, the role comes from the log.
+        logged = next((p for p in self.people() if p.id == person.id), None)
+        if logged is None:
+            raise UserError(f"{person.name} is not in this casebook.", "Choose someone who is.")
+        renewed = logged.replace(key=keys.wrap(self._key, passphrase, logged.id))
+        self._save_person(renewed, author=self.user.id if self.user else "recovery code")
         self.user = renewed
 
     def approve(self, model: Model) -> None:

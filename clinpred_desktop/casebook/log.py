@@ -26,6 +26,10 @@ CREATE TRIGGER never_changed BEFORE UPDATE ON entries
 CREATE TRIGGER never_removed BEFORE DELETE ON entries
     BEGIN SELECT RAISE(ABORT, 'the casebook only grows'); END;
 CREATE TABLE models (fingerprint TEXT PRIMARY KEY, file BLOB NOT NULL);
+CREATE TRIGGER model_never_changed BEFORE UPDATE ON models
+    BEGIN SELECT RAISE(ABORT, 'the casebook only grows'); END;
+CREATE TRIGGER model_never_removed BEFORE DELETE ON models
+    BEGIN SELECT RAISE(ABORT, 'the casebook only grows'); END;
 -- Derived from the entries, for listing and searching.
 CREATE TABLE cases (
     id TEXT PRIMARY KEY, at TEXT NOT NULL, patient TEXT NOT NULL, model TEXT NOT NULL,
@@ -61,6 +65,7 @@ class Log:
         # tables are not encrypted, so they stay in memory.
         for pragma in ("journal_mode = DELETE", "synchronous = EXTRA", "temp_store = MEMORY"):
             self._db.execute(f"PRAGMA {pragma}")
+        self._db.execute("PRAGMA recursive_triggers = ON")  # Or REPLACE would slip past them.
         if create:
             self._db.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT;")
         [(found,)] = self._db.execute("PRAGMA user_version")

@@ -77,7 +77,11 @@ class Clinic:
         self, name: str, passphrase: str, code: str, shared: Path | None = None
     ) -> "Casebook":
         from clinpred_desktop.casebook.casebook import Casebook
+        from clinpred_desktop.casebook.log import missing
 
+        # Only the choice of another folder says that a new casebook is really wanted.
+        if self.casebook_is_missing and shared in (None, self.folder):
+            raise missing(self.folder / DATABASE)
         folder = shared or self.own_folder
         book = Casebook.create(folder, self._chain(folder), name, passphrase, code)
         self.use_folder(folder)
@@ -132,6 +136,7 @@ def holds_casebook(folder: Path) -> bool:
 
 def _share(folder: Path) -> None:
     """Let the folder's group write what this account has made. Windows inherits rights itself."""
-    for path in (folder / DATABASE, make_folder(folder / "models")):
-        with suppress(PermissionError):  # Another account made it, and has shared it already.
+    for path in (folder / DATABASE, folder / DOORPLATE, make_folder(folder / "models")):
+        # Refused where another account made it, and has shared it already.
+        with suppress(PermissionError, FileNotFoundError):
             path.chmod(path.stat().st_mode | (0o070 if path.is_dir() else 0o060))
