@@ -107,6 +107,11 @@ class Curve:
     e50: float
     e90: float
     emax: float
+    _smoothed: "_Smoothed"
+
+    def less(self, optimism: Floats) -> "Curve":
+        """With `optimism` taken off at each of `risks`."""
+        return self._smoothed.curve(optimism)
 
 
 def curve_grid(risks: Floats) -> Floats:
@@ -115,26 +120,36 @@ def curve_grid(risks: Floats) -> Floats:
 
 def curve(sample: Sample, optimism: Floats | float = 0.0) -> Curve:
     """`optimism` is taken off the curve, at each point of `curve_grid`."""
-    grid = curve_grid(sample.risks)
-    raw_bins = bin_of(sample.risks)
-    bins = (np.bincount(raw_bins) > 0).cumsum()[raw_bins] - 1
-    counts = np.bincount(bins).astype(float)
-    centres = np.bincount(bins, sample.risks) / counts
-    events = np.bincount(bins, sample.events).astype(float)
-    smoother = Smoother(centres, counts, grid)
-    observed = smoother.curve(counts, events) - optimism
-    gaps = np.abs(np.interp(sample.risks, grid, observed) - sample.risks)
+    return _Smoothed(sample).curve(optimism)
 
-    drawn_counts, drawn_events = _resampled_bins(sample, bins, counts, events)
-    drawn = smoother.curve(drawn_counts, drawn_events) - optimism
-    drawn = np.where(np.isnan(drawn), observed, drawn)
-    drawn_gaps = np.abs([np.interp(centres, grid, one) for one in drawn] - centres)
-    drawn_ici = np.vecdot(drawn_gaps, drawn_counts) / drawn_counts.sum(axis=1)
-    ici, margin = float(gaps.mean()), 1.96 * drawn_ici.std()
-    lower, upper = np.quantile(drawn, [0.025, 0.975], axis=0).clip(0, 1)
-    e50, e90, emax = np.quantile(gaps, [0.5, 0.9, 1]).tolist()
-    interval = Estimate.of(ici, max(0, ici - margin), ici + margin)
-    return Curve(grid, observed.clip(0, 1), lower, upper, interval, e50, e90, emax)
+
+class _Smoothed:
+    """The smooth of a sample, and those of its resamples, which are the costly part."""
+
+    def __init__(self, sample: Sample) -> None:
+        self._risks, self._grid = sample.risks, curve_grid(sample.risks)
+        raw_bins = bin_of(sample.risks)
+        bins = (np.bincount(raw_bins) > 0).cumsum()[raw_bins] - 1
+        counts = np.bincount(bins).astype(float)
+        events = np.bincount(bins, sample.events).astype(float)
+        self._centres = np.bincount(bins, sample.risks) / counts
+        smoother = Smoother(self._centres, counts, self._grid)
+        self._observed = smoother.curve(counts, events)
+        self._drawn_counts, drawn_events = _resampled_bins(sample, bins, counts, events)
+        drawn = smoother.curve(self._drawn_counts, drawn_events)
+        self._drawn = np.where(np.isnan(drawn), self._observed, drawn)
+
+    def curve(self, optimism: Floats | float) -> Curve:
+        grid, centres, counts = self._grid, self._centres, self._drawn_counts
+        observed, drawn = self._observed - optimism, self._drawn - optimism
+        gaps = np.abs(np.interp(self._risks, grid, observed) - self._risks)
+        drawn_gaps = np.abs([np.interp(centres, grid, one) for one in drawn] - centres)
+        drawn_ici = np.vecdot(drawn_gaps, counts) / counts.sum(axis=1)
+        ici, margin = float(gaps.mean()), 1.96 * drawn_ici.std()
+        lower, upper = np.quantile(drawn, [0.025, 0.975], axis=0).clip(0, 1)
+        e50, e90, emax = np.quantile(gaps, [0.5, 0.9, 1]).tolist()
+        interval = Estimate.of(ici, max(0, ici - margin), ici + margin)
+        return Curve(grid, observed.clip(0, 1), lower, upper, interval, e50, e90, emax, self)
 
 
 def _resampled_bins(

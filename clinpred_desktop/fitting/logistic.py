@@ -1,6 +1,7 @@
 """Logistic regression by maximum likelihood or by Firth's method, for many resamples at once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ _MOST_STEPS = 100
 # Where the data are separated, each Newton step adds about 1 to some log odds for ever, and the
 # information in that direction dies away. Overlapping data keep far more than this.
 _LEAST_INFORMATION = 1e-10
+_MOST_PAIR_CELLS = 8_000_000
 EXACT = 1e-10
 
 
@@ -108,12 +110,27 @@ class Regression:
     def _from_own_scale(self, coefficients: Floats) -> Floats:
         return np.linalg.solve(self._to_own_scale, coefficients)
 
+    @cached_property
+    def _pairs(self) -> Floats:
+        """The product of each pair of columns, in the order of a lower triangle."""
+        return np.vstack([self._xt[: index + 1] * x for index, x in enumerate(self._xt)])
+
+    def _information(self, variances: Floats) -> Floats:
+        """One matrix for each row of `variances`. Only its lower triangle is sure to be filled."""
+        width = len(self._xt)
+        information = np.zeros((len(variances), width, width))
+        if len(variances) >= 4 and self._xt.size * width / 2 <= _MOST_PAIR_CELLS:
+            # One product for the whole batch is several times as fast as one for each.
+            information[:, np.tri(width, dtype=bool)] = variances @ self._pairs.T
+        else:
+            for index, root in enumerate(np.sqrt(variances)):
+                weighted = self._xt * root
+                information[index] = weighted @ weighted.T
+        return information
+
     def _inverse_information(self, weights: Floats, risks: Floats) -> Floats:
-        information = np.empty((len(weights), len(self._xt), len(self._xt)))
-        for index, root in enumerate(np.sqrt(weights * risks * (1 - risks))):
-            weighted = self._xt * root
-            information[index] = weighted @ weighted.T
-        values, vectors = np.linalg.eigh(np.nan_to_num(information))
+        information = self._information(weights * risks * (1 - risks))
+        values, vectors = np.linalg.eigh(np.nan_to_num(information), UPLO="L")
         values[values[:, 0] <= np.maximum(1e-13 * values[:, -1], _LEAST_INFORMATION)] = np.nan
         return (vectors / values[:, None, :]) @ vectors.mT
 

@@ -160,14 +160,14 @@ def _by_bootstrap(
     return Evaluation(
         Basis.INTERNAL,
         f"{recipe.resamples:,} bootstrap resamples, corrected for optimism",
-        corrected(sample, apparent, replays),
+        corrected(apparent, replays),
         _sample(cohort, folded.log_odds[0]),
         apparent,
         tuple(notes),
     )
 
 
-def corrected(sample: Sample, apparent: Measures, replays: bootstrap.Replays) -> Measures:
+def corrected(apparent: Measures, replays: bootstrap.Replays) -> Measures:
     auc = (apparent.auc.estimate or 0) - _mean(replays.auc_optimism)
     brier = (apparent.brier.estimate or 0) - _mean(replays.brier_optimism)
     optimism = bootstrap.curve_optimism(replays, apparent.curve.risks)
@@ -177,5 +177,5 @@ def corrected(sample: Sample, apparent: Measures, replays: bootstrap.Replays) ->
         calibration_intercept=moved(apparent.calibration_intercept, _mean(replays.intercept)),
         calibration_slope=moved(apparent.calibration_slope, _mean(replays.slope)),
         oe_ratio=moved(apparent.oe_ratio, _mean(replays.oe_ratio), 0),
-        curve=calibration.curve(sample, optimism),
+        curve=apparent.curve.less(optimism),
     )

@@ -145,7 +145,7 @@ def test_stored_resamples(case):
     sample = Sample(cohort.events, expit(result.log_odds))
     apparent = Measures.of(sample)
     replays = replay_resamples(result.replay, cohort.events, weights)
-    before, after = headline(apparent), headline(corrected(sample, apparent, replays))
+    before, after = headline(apparent), headline(corrected(apparent, replays))
     optimism = {name: before[name] - after[name] for name in before}
     got = {"apparent": before, "optimism": optimism, "corrected": after}
     assert_agrees(got, case["expected"], 1e-6)
