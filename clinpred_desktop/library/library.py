@@ -53,15 +53,19 @@ class Library:
             f"There is no model file or library model {quoted(name)}.", f"The library has {names}."
         )
 
-    def add(self, model: Model) -> Model:
-        """Never replaces a model: a changed one with the same name becomes its next version."""
+    def as_stored(self, model: Model) -> Model:
+        """Nothing is ever replaced: a changed model with the same name is its next version."""
         models = self.models()
         if same := next((m for m in models if m.fingerprint == model.fingerprint), None):
             return same
         taken = [m.version for m in models if fold(m.name) == fold(model.name)]
-        model = model.replace(version=max(model.version, max(taken, default=0) + 1))
-        make_folder(self.folder)
-        model_file.save(model, self._path(model.fingerprint))
+        return model.replace(version=max(model.version, max(taken, default=0) + 1))
+
+    def add(self, model: Model) -> Model:
+        model = self.as_stored(model)
+        if self.get(model.fingerprint) is None:
+            make_folder(self.folder)
+            model_file.save(model, self._path(model.fingerprint))
         return model
 
     def add_report(self, model: Model, report: bytes) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRectF
 from PySide6.QtGui import QImage, QPagedPaintDevice, QPageLayout, QPageSize, QPainter, QPdfWriter
 
 from clinpred_desktop.casebook.records import Assessment, Case
-from clinpred_desktop.reports.case_note import PRACTICE, decision_lines
+from clinpred_desktop.reports.case_note import PRACTICE, case_note, decision_lines
 from clinpred_desktop.reports.model_facts import INTENDED_USE, model_facts
 from clinpred_desktop.reports.pictures import risk_bar
 from clinpred_desktop.reports.pictures.ink import LIGHT, Brush, load_fonts
@@ -25,6 +25,9 @@ class CasePage:
     assessment: Assessment
     patient: str
     case: Case | None
+
+    def note(self) -> str:
+        return case_note(self.assessment, self.patient, self.case, practice=self.model.example)
 
     def pdf(self) -> bytes:
         load_fonts()

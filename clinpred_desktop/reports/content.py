@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from clinpred_desktop.schema import Frozen
-from clinpred_desktop.scoring.model import Estimate, Model
+from clinpred_desktop.scoring.model import Estimate, Model, Status
 
 Cell = str | int | float | None
 
@@ -107,9 +107,15 @@ class Section(Frozen):
 
 class Report(Frozen):
     title: str
-    subtitle: str
-    label: str  # What kind of report it is, for a list of them.
+    label: str  # What kind of report it is, and when it was made.
+    status: Status | None  # The model's, which may change after the report is made.
+    example: bool
     sections: tuple[Section, ...]
+
+    @property
+    def subtitle(self) -> str:
+        marks = [self.status.text] if self.status else []
+        return " · ".join([self.label, *marks, *["Example, for practice"] * self.example])
 
 
 def _defined(cell: Cell) -> Cell:

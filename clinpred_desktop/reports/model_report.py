@@ -63,7 +63,7 @@ def build_report(
     if model:
         decisions += [heading("The model's bands"), band_table(model, evaluation)]
     sections = [
-        _summary(model, status, evaluation, data, warnings),
+        _summary(model, evaluation, data, warnings),
         performance_sections.calibration_section(evaluation),
         performance_sections.discrimination_section(evaluation),
         Section(title="Decisions", blocks=decisions),
@@ -74,15 +74,11 @@ def build_report(
     if model and model.inputs:
         sections.append(model_sections.nomogram_section(model))
     sections.append(_provenance(model, evaluation, data))
-    label = f"{BASES[evaluation.basis]}, {local_time(datetime.now(UTC))}"
-    marks = [
-        status.text if status else "",
-        "Example, for practice" if model and model.example else "",
-    ]
     return Report(
         title=model.title if model else f"Risks in {data.source}",
-        subtitle=" · ".join(filter(None, [label, *marks])),
-        label=label,
+        label=f"{BASES[evaluation.basis]}, {local_time(datetime.now(UTC))}",
+        status=status,
+        example=model is not None and model.example,
         sections=sections,
     )
 
@@ -110,14 +106,12 @@ def band_table(model: Model, evaluation: Evaluation) -> Table:
 
 def _summary(
     model: Model | None,
-    status: Status | None,
     evaluation: Evaluation,
     data: DataUsed,
     warnings: Sequence[str],
 ) -> Section:
     sample = evaluation.sample
     facts = model_facts(model)[:2] if model else []
-    facts += [("Status", status.text)] if status else []
     facts += [
         (
             "Checked on",
@@ -126,19 +120,19 @@ def _summary(
         ),
         ("Checked by", f"{BASES[evaluation.basis]}: {evaluation.method}"),
     ]
-    cautions = [*warnings, *evaluation.notes]
+    notes = list(evaluation.notes)
     if evaluation.basis is Basis.INTERNAL:
-        cautions.append("These figures are for patients like the ones that it was built on.")
+        notes.append("These figures are for patients like the ones that it was built on.")
     names = ["AUC", *performance_sections.CALIBRATION]
     blocks: list[Block] = [
         Facts(items=facts),
         heading("In plain words"),
         *(Text(text=sentence) for sentence in reading(evaluation)),
-        *([heading("Cautions")] if cautions else []),
-        *(Text(text=caution, style="warning") for caution in cautions),
+        *([heading("Cautions")] if warnings else []),
+        *(Text(text=caution, style="warning") for caution in warnings),
         heading("The figures"),
         performance_sections.measures_table(evaluation, names),
-        note(INTENDED_USE),
+        *(note(text) for text in [*notes, INTENDED_USE]),
     ]
     return Section(title="Summary", blocks=blocks)
 

@@ -10,6 +10,7 @@ import numpy as np
 from clinpred_desktop.scoring.arrays import Floats, repeated
 from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
 from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.values import number_text
 
 Case = Mapping[str, float]
 _MOST_AXES = 200  # For one input, when several interactions multiply.
@@ -131,12 +132,12 @@ class Nomogram:
     def _axes(self, scale: _Scale, given: Case) -> list[Axis]:
         item, values = scale.input, self._grids[scale.input.name]
         points = self._points(scale, self._along(scale, given))
-        conditions = [f"{o.label} {o.describe(given[o.name], 4)}" for o in scale.given]
+        conditions = [f"{o.label}: {o.describe(given[o.name], 4)}" for o in scale.given]
         stretches = _monotone(points) if isinstance(item, NumberInput) else [slice(None)]
         axes = []
         for stretch in stretches:
             low, high = values[stretch][[0, -1]]
-            part = [f"{low:.3g} to {high:.3g}"] if len(stretches) > 1 else []
+            part = [f"{number_text(low, 4)} to {number_text(high, 4)}"] if len(stretches) > 1 else []
             inside = [tick for tick in self._ticks[item.name] if low <= tick <= high]
             ticks = tuple(dict.fromkeys([low, high, *inside]))
             caption = ", ".join(conditions + part)

@@ -17,8 +17,8 @@ from clinpred_desktop.scoring.rounding import percent, threshold_text
 from clinpred_desktop.values import number_text
 
 _NAMES, _VALUES, _GUTTER = 165, 62, 24
-_RULER, _FOOT, _LANE = 28, 72, 12
-_TIGHTEST, _LOOSEST = 33, 52
+_RULER, _FOOT, _LANE = 28, 80, 12
+_TIGHTEST, _LOOSEST = 33, 72
 _LONGEST_LEVEL = 22
 
 
@@ -68,10 +68,11 @@ class NomogramPicture:
         top = float(_RULER)
         for axis, row_labels, extra in zip(axes, labels, lanes, strict=True):
             y = round(top + pitch - 18) + 0.5
-            self.rows.append(Row(axis, y, row_labels, self._bars(axis, y, pitch - 22)))
+            self.rows.append(Row(axis, y, row_labels, self._bars(axis, y, min(pitch - 23, 26))))
             top += pitch + extra
-        self._foot = round(top) + 0.5
+        self._foot = round(top) + 6.5
         self.height = math.ceil(top + _FOOT)
+        self.least_height = _RULER + _FOOT + sum(lanes) + _TIGHTEST * len(axes)
         self._step = round_step(nomogram.most_points or 100, 12)
         self._most = self._step * max(1, math.ceil(nomogram.most_points / self._step - 1e-9))
         risks = [*nomogram.model.thresholds, *nomogram.risk_ticks()]
@@ -122,6 +123,10 @@ class NomogramPicture:
             xs = np.array([self.x_at(points) for points in axis.points_at(edges)])
             lefts, widths = np.minimum(xs[:-1], xs[1:]), np.abs(np.diff(xs))
             heights = np.array(item.seen.counts, float)
+            if item.seen.whole and item.seen.highest - item.seen.lowest <= 10:  # A scale of grades.
+                grades = np.floor(np.array(item.seen.edges[1:]) + 1e-9)
+                lefts = np.array([self.x_at(points) for points in axis.points_at(grades)]) - 4
+                widths = 8.0 * (widths > 0)
         heights *= tallest / max(1, heights.max())
         return [
             QRectF(left, y - max(height, 1.5), max(width - 0.8, 0.6), max(height, 1.5))
@@ -145,6 +150,9 @@ class NomogramPicture:
                 brush.dot(x, row.y, 4.5, ink.surface, ink.accent)
             if in_use:
                 marked.add(name)
+                # Past the end of the axis, a dashed line shows that this is extrapolation.
+                end = self.x_at(float(row.axis.points_at(np.array(case[name]))))
+                brush.line(end, row.y, self.x_at(points[name]), row.y, ink.error, dashed=True)
                 self._mark(brush, self.x_at(points[name]), row.y, f"{points[name]:z.0f}", colour)
         if len(case) == len(self.nomogram.model.inputs):
             total = sum(points.values())

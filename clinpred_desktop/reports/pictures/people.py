@@ -7,7 +7,7 @@ from clinpred_desktop.reports.pictures.ink import Brush
 from clinpred_desktop.scoring.model import Estimate, Model
 from clinpred_desktop.scoring.rounding import crowd_size, out_of
 
-_LEGEND = 250
+_LEGEND = 210
 
 
 def _figure() -> QPainterPath:
@@ -24,7 +24,7 @@ def paint_people(brush: Brush, area: QRectF, model: Model, risk: Estimate, colou
     people = crowd_size(model, high)
     sure, possible = (min(people, max(0, out_of(people, r, model.thresholds))) for r in (low, high))
     columns, rows = (20, 5) if people == 100 else (50, 20)
-    cell = min((area.width() - _LEGEND) / columns, area.height() / rows, 44)
+    cell = min((area.width() - _LEGEND) / columns, area.height() / rows, 60)
     top = area.top() + (area.height() - rows * cell) / 2
     unsure = QColor(colour)
     unsure.setAlphaF(0.5)

@@ -1,0 +1,1 @@
+"""Setting up the casebook, signing in, and locking."""

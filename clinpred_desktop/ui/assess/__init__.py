@@ -1,0 +1,1 @@
+"""Assess: enter a case, see its risk, record the decision."""

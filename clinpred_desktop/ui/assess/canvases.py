@@ -1,0 +1,92 @@
+"""Widgets that show the bedside pictures."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from clinpred_desktop.reports.pictures.ink import Brush
+from clinpred_desktop.reports.pictures.nomogram import NomogramPicture
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.nomogram import Axis, Case, Nomogram
+from clinpred_desktop.ui import theme
+
+Painting = Callable[[Brush, QRectF], None]
+
+
+class Canvas(QWidget):
+    def __init__(self, name: str, height: int) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setMinimumHeight(height)
+        self._painting: Painting | str = ""
+
+    def draw(self, painting: Painting | str) -> None:
+        """A picture, or the words that stand in for it."""
+        self._painting = painting
+        self.update()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        area = QRectF(self.rect())
+        with QPainter(self) as painter:
+            brush = Brush(painter, theme.ink())
+            if isinstance(self._painting, str):
+                middle = area.center()
+                brush.text(middle.x(), middle.y(), self._painting, brush.ink.muted, 13, anchor=0.5)
+            else:
+                self._painting(brush, area)
+
+
+class NomogramCanvas(QWidget):
+    supposed = Signal(object)  # The values that a dragged marker stands for.
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(mouseTracking=True)
+        self.setAccessibleName("Nomogram. The Points tab has the same as a table.")
+        self.nomogram = Nomogram(model)
+        self.draggable = False
+        self._case: Case = {}
+        self._patient: Case | None = None
+        self._axes = self.nomogram.axes()
+        self._dragged: Axis | None = None
+        self._lay_out()
+
+    def mark(self, case: Case, patient: Case | None = None) -> None:
+        self._case, self._patient = case, patient
+        axes = self.nomogram.axes(case)
+        if list(map(id, axes)) != list(map(id, self._axes)):
+            self._axes = axes
+            self._lay_out()
+        self.update()
+
+    def _lay_out(self) -> None:
+        width = max(self.width(), 480)
+        self.picture = NomogramPicture(self.nomogram, self._axes, width, self.height())
+        self.setMinimumHeight(self.picture.least_height)
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self._lay_out()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self.picture.paint(Brush(painter, theme.ink()), self._case, self._patient)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._dragged = self._axis_under(event)
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if axis := self._dragged:
+            value = axis.value_at(self.picture.points_at(event.position().x()))
+            self.supposed.emit({**axis.given, axis.input.name: value})
+        over = self._dragged or self._axis_under(event)
+        self.setCursor(Qt.CursorShape.SizeHorCursor if over else Qt.CursorShape.ArrowCursor)
+
+    def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
+        self._dragged = None
+
+    def _axis_under(self, event: QMouseEvent) -> Axis | None:
+        row = self.picture.row_at(event.position().x(), event.position().y())
+        return row.axis if row and self.draggable else None

@@ -1,0 +1,86 @@
+"""Recording the clinician's own judgment."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QPlainTextEdit, QRadioButton, QWidget
+
+from clinpred_desktop.casebook.records import LONGEST_NOTE, Reason
+from clinpred_desktop.errors import UserError
+from clinpred_desktop.scoring.rounding import band_span
+from clinpred_desktop.ui.assess.view_model import CaseViewModel
+from clinpred_desktop.ui.dialogs import Dialog
+from clinpred_desktop.ui.widgets import Choice, caption, label, line_edit, row, titled
+from clinpred_desktop.values import DecimalMark, parse_risk
+from clinpred_desktop.workflows.assess import override
+
+
+class OverrideDialog(Dialog):
+    def __init__(self, parent: QWidget, case: CaseViewModel, mark: DecimalMark) -> None:
+        super().__init__(parent, "Record your own judgment")
+        self._case, self._mark = case, mark
+        model, shown = case.model, case.assessment
+        assert shown is not None
+        bands = [
+            (f"{band.name} ({band_span(model, i)})", band.name)
+            for i, band in enumerate(model.bands)
+        ]
+        self.band = Choice("Your band", bands, "Choose")
+        self.risk = line_edit("Your risk, in percent", "Optional")
+        self.band.picked.connect(self.risk.clear)
+        self.risk.textEdited.connect(self._follow_risk)
+        self.reasons = {reason: QRadioButton(reason.text) for reason in Reason}
+        group, grid = QButtonGroup(self), QGridLayout(verticalSpacing=2)
+        for index, option in enumerate(self.reasons.values()):
+            group.addButton(option)
+            grid.addWidget(option, index % 3, index // 3)
+        self.note = QPlainTextEdit(
+            placeholderText="What do you know that the model does not?", tabChangesFocus=True
+        )
+        self.note.setAccessibleName("Note")
+        self.note.setFixedHeight(76)
+        self.lay_out(
+            label(
+                f"The model gives {shown.headline}: {shown.band_text}. Its result is kept beside yours.",
+                "muted",
+            ),
+            row(
+                (titled("Your band", self.band), 2),
+                (titled("Or your risk", row(self.risk, caption("%"))), 1),
+                spacing=12,
+            ),
+            titled("Main reason", grid),
+            titled("Note", self.note),
+            action="Record",
+            width=560,
+        )
+        self.primary.setDefault(False)  # Plain Enter never records.
+        self.primary.setToolTip("Ctrl+Enter")
+        keys = [
+            QKeySequence(Qt.Modifier.CTRL | key) for key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        ]
+        for sequence in keys:
+            QShortcut(sequence, self, self.primary.click)
+        self.band.setFocus()
+
+    def reject(self) -> None:
+        if self._case.editable:  # Not while it is being written.
+            super().reject()
+
+    def submit(self) -> None:
+        note = self.note.toPlainText()
+        if len(note) > LONGEST_NOTE:
+            raise UserError(
+                f"The note has {len(note):,} characters.", f"Shorten it to {LONGEST_NOTE:,}."
+            )
+        reason = next((r for r, option in self.reasons.items() if option.isChecked()), None)
+        decision = override(
+            self._case.model, self.band.value, self.risk.text(), reason, note, self._mark
+        )
+        self._case.record(decision, self.accept, self.problem.say)
+
+    def _follow_risk(self, text: str) -> None:
+        model = self._case.model
+        try:
+            self.band.select(model.bands[model.band_index(parse_risk(text, self._mark))].name)
+        except UserError:
+            self.band.select(None)

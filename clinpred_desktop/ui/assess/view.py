@@ -1,0 +1,203 @@
+"""Assess: the form on the left, the result on the right, the decision below."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
+
+from clinpred_desktop.casebook.records import LONGEST_ID
+from clinpred_desktop.errors import UserError
+from clinpred_desktop.scoring.model import Model, Status
+from clinpred_desktop.ui.account.gate import when_signed_in
+from clinpred_desktop.ui.assess.fields import Field
+from clinpred_desktop.ui.assess.result import ResultView
+from clinpred_desktop.ui.assess.sharing import SharingButtons
+from clinpred_desktop.ui.assess.view_model import CaseViewModel
+from clinpred_desktop.ui.session import Session
+from clinpred_desktop.ui.widgets import (
+    STRETCH,
+    Banner,
+    Choice,
+    button,
+    card,
+    column,
+    label,
+    line_edit,
+    panel,
+    refill,
+    row,
+    scrolling,
+    set_role,
+    titled,
+)
+from clinpred_desktop.wording import local_time
+from clinpred_desktop.workflows.assess import acceptance
+
+
+class AssessView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.case = case = CaseViewModel(session, self)
+        self._shown_model: Model | None = None
+
+        self.models = Choice("Model", [(case.model.title, case.model.fingerprint)])
+        self.models.setProperty("role", "title")
+        self.models.setFixedWidth(440)
+        self.models.picked.connect(self._pick_model)
+        self.status = label(role="chip")
+        self.practice = label("Example, for practice", "chip")
+        self.score_sheet = button("Score a sheet…", self._score_sheet, "quiet", "file-spreadsheet")
+        header = row(self.models, 4, self.status, self.practice, STRETCH, self.score_sheet)
+
+        self.patient = line_edit("Patient ID")
+        self.patient.setMaxLength(LONGEST_ID)
+        self.patient.textEdited.connect(self._name_patient)
+        self._population = label(role="hint")
+        self.fields: dict[str, Field] = {}
+        self._form = column(spacing=0)
+        self._form.setContentsMargins(0, 0, 2, 0)
+        left = card(
+            titled("Patient ID", self.patient),
+            self._population,
+            2,
+            (scrolling(self._form), 1),
+            width=330,
+            margin=14,
+        )
+        self._right = column()
+
+        self.message = Banner()
+        self.new_case = button("New case", case.new_case, icon="plus", keys="Ctrl+N")
+        self.sharing = SharingButtons(case.page, self.message.say)
+        self.override = button(
+            "Override…", partial(self._decide, self._override), icon="pencil", keys="Ctrl+O"
+        )
+        self.accept = button(
+            "Accept   Ctrl+Enter", partial(self._decide, self._accept), "primary", "check"
+        )
+        for keys in ("Ctrl+Return", "Ctrl+Enter"):
+            QShortcut(QKeySequence(keys), self, self.accept.click)
+        footer = row(
+            self.new_case, self.sharing, (panel(row(self.message)), 1), self.override, self.accept
+        )
+        self.setLayout(
+            column(
+                header, (row(left, (self._right, 1), spacing=10), 1), footer, spacing=10, margin=12
+            )
+        )
+
+        case.form_replaced.connect(self._show_form)
+        case.changed.connect(self._show_case)
+        session.library_changed.connect(self._list_models)
+        session.user_changed.connect(self._clear_on_sign_out)
+        self._show_form()
+        self._show_case()
+        QTimer.singleShot(50, self, self._list_models)  # After the first paint.
+
+    @property
+    def shows_patients(self) -> bool:
+        return self.case.begun
+
+    def _list_models(self) -> None:
+        library = self._session.clinic.library
+        options = [(model.title, model.fingerprint) for model in library.models()]
+        self.models.offer(options, self.case.model.fingerprint)
+
+    def _pick_model(self, fingerprint: str) -> None:
+        self.case.use(self._session.clinic.library.get(fingerprint) or self.case.model)
+        self.models.select(self.case.model.fingerprint)
+
+    def _show_form(self) -> None:
+        case, model = self.case, self.case.model
+        if model is not self._shown_model:
+            self._shown_model = model
+            self.fields = {
+                item.name: Field(item, partial(case.enter, item.name)) for item in model.inputs
+            }
+            refill(self._form, [*self.fields.values(), STRETCH])
+            self.result = ResultView(model, live=True)
+            self.result.supposed.connect(case.suppose)
+            self.result.returned.connect(case.back_to_patient)
+            refill(self._right, [self.result])
+            editors = [field.editor for field in self.fields.values()]
+            for first, second in pairwise([self.patient, *editors, self.accept, self.override]):
+                self.setTabOrder(first, second)
+        self.models.select(model.fingerprint)
+        self.practice.setVisible(model.example)
+        self._population.setText(f"For {model.outcome.population}")
+        self._population.setVisible(bool(model.outcome.population))
+        self.patient.setPlaceholderText("Invented when you record" if model.example else "")
+        self.patient.setText(case.patient_shown)
+        set_role(self.patient, "")
+        self._show_case()
+        first_field = next(iter(self.fields.values()), self.accept)
+        self.setFocusProxy(first_field if case.patient_is_fixed else self.patient)
+        self.setFocus()
+
+    def _show_case(self) -> None:
+        case = self.case
+        for name, field in self.fields.items():
+            field.show_state(case.fields[name])
+            field.setEnabled(case.editable)
+        if case.what_if:
+            self.result.show_result(case.what_if, case.assessment)
+        elif case.assessment:
+            self.result.show_result(case.assessment)
+        else:
+            self.result.show_waiting(case.waiting_for, case.known)
+        self.status.setText(case.status.text)
+        set_role(self.status, "chip-good" if case.status is Status.APPROVED else "chip-warning")
+        self.patient.setEnabled(not case.patient_is_fixed)
+        self.sharing.setEnabled(case.shareable)
+        self.override.setEnabled(case.can_record)
+        self.accept.setEnabled(case.can_record and bool(case.assessment and case.assessment.band))
+        if saved := case.recorded:
+            self.patient.setText(saved.patient)
+            where = " to the practice casebook" if case.model.example else ""
+            self.message.say(
+                f"Saved{where}. {saved.decision.text}. {saved.clinician}, {local_time(saved.at)}.",
+                "good",
+            )
+        else:
+            self.message.say("A what-if cannot be recorded." if case.what_if else "", "info")
+
+    def _name_patient(self, text: str) -> None:
+        self.case.patient = text
+        set_role(self.patient, "")
+        self.message.say()
+
+    def _decide(self, record: Callable[[], None]) -> None:
+        try:
+            self.case.check_patient()
+        except UserError as error:
+            self.message.say(error.cause)
+            set_role(self.patient, "invalid")
+            self.patient.setFocus()
+            return
+        record() if self.case.model.example else when_signed_in(self, self._session, record)
+
+    def _accept(self) -> None:
+        if self.case.assessment:
+            self.case.record(
+                acceptance(self.case.assessment), self.new_case.setFocus, self.message.say
+            )
+
+    def _override(self) -> None:
+        from clinpred_desktop.ui.assess.override import OverrideDialog
+
+        dialog = OverrideDialog(self, self.case, self._session.mark)
+        dialog.accepted.connect(self.new_case.setFocus)
+        dialog.open()
+
+    def _score_sheet(self) -> None:
+        from clinpred_desktop.ui.sheets.score_dialog import ScoreSheetDialog
+
+        ScoreSheetDialog(self, self._session, self.case.model).open()
+
+    def _clear_on_sign_out(self) -> None:
+        if self._session.user is None:
+            self.case.new_case()

@@ -1,0 +1,205 @@
+"""The case in hand: what has been typed, what it gives, and whether it has been recorded."""
+
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from clinpred_desktop.casebook.records import Assessment, Case, Decision, checked_id
+from clinpred_desktop.errors import UserError
+from clinpred_desktop.reports.case_page import CasePage
+from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.ui.jobs import Failed
+from clinpred_desktop.ui.session import Session
+from clinpred_desktop.values import fold, match_level
+from clinpred_desktop.wording import listed
+from clinpred_desktop.workflows.assess import assess, read_value
+
+UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class FieldState:
+    text: str = ""
+    message: str = ""
+    invalid: bool = False
+
+
+class CaseViewModel(QObject):
+    form_replaced = Signal()  # Another model, or another patient.
+    changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._saving = session.casebook_job(self)
+        self._saving.busy_changed.connect(self.changed)
+        library = session.clinic.library
+        last = session.settings.last_model
+        self.model = (library.get(last) if last else None) or library.models()[0]
+        self.new_case()
+        session.library_changed.connect(self._refresh_status)
+
+    def new_case(self) -> None:
+        if self._saving.busy:
+            return
+        self.patient, self._named = "", False
+        self._typed: dict[tuple[str, str], str] = {}  # This patient's, under any model.
+        self._case_ids: dict[str, str] = {}
+        self._recorded: dict[str, Case] = {}
+        self._lay_out_form()
+
+    def use(self, model: Model) -> None:
+        if not self._saving.busy:
+            self.model = model
+            self._session.remember(last_model=model.fingerprint)
+            self._lay_out_form()
+
+    @property
+    def recorded(self) -> Case | None:
+        return self._recorded.get(self.model.fingerprint)
+
+    @property
+    def editable(self) -> bool:
+        return self.recorded is None and not self._saving.busy
+
+    @property
+    def patient_is_fixed(self) -> bool:
+        """Once something is recorded, another patient means a new case."""
+        return self.model.example or self._named or not self.editable
+
+    @property
+    def patient_shown(self) -> str:
+        return (
+            self.recorded.patient
+            if self.recorded
+            else ""
+            if self.model.example
+            else self.patient.strip()
+        )
+
+    @property
+    def begun(self) -> bool:
+        return bool(self.patient or any(self._typed.values()))
+
+    @property
+    def known(self) -> dict[str, float]:
+        return {name: value for name, value in self._values.items() if value is not None}
+
+    @property
+    def shareable(self) -> bool:
+        """A what-if is never recorded, copied or printed."""
+        return self.assessment is not None and self.what_if is None
+
+    @property
+    def can_record(self) -> bool:
+        return self.shareable and self.editable
+
+    def enter(self, name: str, text: str) -> None:
+        if self.editable:
+            item = self.model.input(name)
+            self._typed[_key(item)] = text
+            self._read(item, text)
+            self._recalculate()
+
+    def suppose(self, values: dict[str, float]) -> None:
+        if self.assessment and len(self.known) == len(self.model.inputs):
+            supposed = (self.what_if.known if self.what_if else self.known) | values
+            same = supposed == self.known
+            self.what_if = None if same else assess(self.model, self.status, supposed)
+            self.changed.emit()
+
+    def back_to_patient(self) -> None:
+        self.what_if = None
+        self.changed.emit()
+
+    def page(self) -> CasePage:
+        assert self.assessment is not None
+        return CasePage(self.model, self.assessment, self.patient_shown, self.recorded)
+
+    def check_patient(self) -> None:
+        if not self.model.example:
+            checked_id(self.patient)
+
+    def record(self, decision: Decision, done: Callable[[], object], failed: Failed) -> None:
+        if not (self.can_record and self.assessment):
+            return
+        model, patient, assessment = self.model, self.patient, self.assessment
+        # The same ID on a second try, so that a retry cannot make a second record.
+        case_id = self._case_ids.setdefault(model.fingerprint, uuid.uuid4().hex)
+
+        def saved(case: Case) -> None:
+            self._recorded[model.fingerprint] = case
+            self._named |= not model.example
+            self.changed.emit()
+            self._session.recorded.emit()
+            done()
+
+        self._session.ask(
+            self._saving,
+            model.example,
+            lambda book: book.record(case_id, patient, model, assessment, decision),
+            saved,
+            failed,
+        )
+
+    def _lay_out_form(self) -> None:
+        self.status = self._session.clinic.status(self.model)
+        self.fields: dict[str, FieldState] = {}
+        self._values: dict[str, float | None] = {}
+        keys = [_key(item) for item in self.model.inputs]
+        kept = {e.input: e.text for e in self.recorded.assessment.entered} if self.recorded else {}
+        for item in self.model.inputs:
+            text = self._typed.get(_key(item), "") if keys.count(_key(item)) == 1 else ""
+            if isinstance(item, CategoryInput) and text != UNKNOWN:
+                position = match_level(text, item.levels)
+                text = "" if position is None else item.levels[position]
+            self._read(item, kept.get(item.name, text))
+        self._work_out()
+        self.form_replaced.emit()
+        self.changed.emit()
+
+    def _read(self, item: Input, text: str) -> None:
+        self._values.pop(item.name, None)
+        state = FieldState(text)
+        try:
+            if text.strip():
+                value = self._values[item.name] = read_value(item, text, self._session.mark)
+                if (
+                    isinstance(item, NumberInput)
+                    and value is not None
+                    and item.extrapolated(np.array(value))
+                ):
+                    state = FieldState(text, f"Outside the development data: {item.seen_text}")
+        except UserError as error:
+            state = FieldState(text, str(error), invalid=True)
+        self.fields[item.name] = state
+
+    def _recalculate(self) -> None:
+        self._work_out()
+        self.changed.emit()
+
+    def _work_out(self) -> None:
+        self.what_if: Assessment | None = None
+        self.assessment: Assessment | None = self.recorded.assessment if self.recorded else None
+        lacking = [item for item in self.model.inputs if item.name not in self._values]
+        invalid = [item.label for item in lacking if self.fields[item.name].invalid]
+        names = listed(invalid or [item.label for item in lacking], most=4)
+        self.waiting_for = f"{'Correct' if invalid else 'Enter'} {names} to see the risk."
+        if not lacking and not self.recorded:
+            try:
+                self.assessment = assess(self.model, self.status, self._values)
+            except UserError as error:
+                self.waiting_for = str(error)
+
+    def _refresh_status(self) -> None:
+        self.status = self._session.clinic.status(self.model)
+        self._recalculate()
+
+
+def _key(item: Input) -> tuple[str, str]:
+    """Another model's input is the same one if its label and its unit are."""
+    return fold(item.label), fold(item.unit) if isinstance(item, NumberInput) else item.kind

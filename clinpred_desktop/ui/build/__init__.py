@@ -1,0 +1,1 @@
+"""Build: from a spreadsheet to a saved model."""

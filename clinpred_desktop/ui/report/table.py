@@ -1,0 +1,107 @@
+"""Tables of figures. On screen, an estimate and its interval share one column."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+
+from clinpred_desktop.reports.content import Format, Table
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+ROW_HEIGHT = 29
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class TextRows(QAbstractTableModel):
+    def __init__(
+        self, parent: QWidget, titles: Sequence[str], numeric: Sequence[bool] = ()
+    ) -> None:
+        super().__init__(parent)
+        self._titles, self._numeric = titles, numeric or [False] * len(titles)
+        self.rows: Sequence[Sequence[str]] = []
+
+    def set_rows(self, rows: Sequence[Sequence[str]]) -> None:
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
+
+    def rowCount(self, _parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, _parent: Index = ROOT) -> int:
+        return len(self._titles)
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.rows[index.row()][index.column()]
+        return (
+            self._alignment(index.column()) if role == Qt.ItemDataRole.TextAlignmentRole else None
+        )
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self._titles[section]
+        return self._alignment(section) if role == Qt.ItemDataRole.TextAlignmentRole else None
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        return RIGHT if self._numeric[column] else LEFT
+
+
+def plain_look(view: QTableView) -> None:
+    view.setShowGrid(False)
+    view.setAlternatingRowColors(True)
+    view.setWordWrap(False)
+    view.setTabKeyNavigation(False)
+    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    view.verticalHeader().hide()
+    view.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+    view.horizontalHeader().setHighlightSections(False)
+    view.horizontalHeader().setResizeContentsPrecision(40)
+
+
+def fit_columns(view: QTableView, padding: int = 18) -> None:
+    header = view.horizontalHeader()
+    header.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+    for section in range(header.count()):
+        header.resizeSection(section, min(440, header.sectionSize(section) + padding))
+
+
+class TableView(QTableView):
+    """As tall as its rows, unless it is to `scroll`."""
+
+    def __init__(self, table: Table, *, scroll: bool = False) -> None:
+        super().__init__()
+        plain_look(self)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        titles, numeric, columns = [], [], []
+        for index, head in enumerate(table.headings):
+            if head.group and head.title in ("Lower", "Upper"):
+                continue
+            paired = bool(head.group) and head.title == "Estimate"
+            cells = [
+                [head.format.show(c) for c in row[index : index + 1 + 2 * paired]]
+                for row in table.rows
+            ]
+            columns.append(
+                [f"{c[0]}  ({c[1]} to {c[2]})" if paired and c[1] else c[0] for c in cells]
+            )
+            numeric.append(head.format is not Format.TEXT)
+            # A gap, where words follow figures that are set flush right.
+            gap = "     " if index and not numeric[-1] else ""
+            titles.append(gap + (head.group if paired else head.title))
+            columns[-1] = [gap + text for text in columns[-1]]
+        model = TextRows(self, titles, numeric)
+        model.set_rows(list(zip(*columns, strict=True)))
+        self.setModel(model)
+        self.ensurePolished()
+        fit_columns(self)
+        self.horizontalHeader().setStretchLastSection(not numeric[-1])
+        if not scroll:
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            self.setFixedHeight(ROW_HEIGHT * len(table.rows) + 42)

@@ -1,0 +1,1 @@
+"""Opening a sheet and settling how it is read, for every job that needs one."""

@@ -1,0 +1,98 @@
+"""Validating a saved model on another sheet."""
+
+from PySide6.QtWidgets import QWidget
+
+from clinpred_desktop.errors import Progress
+from clinpred_desktop.fitting.recipe import Missing
+from clinpred_desktop.reports.content import Report
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.spreadsheets.reading import Kind
+from clinpred_desktop.spreadsheets.table import Table
+from clinpred_desktop.ui.report.viewer import ReportDialog
+from clinpred_desktop.ui.session import Session
+from clinpred_desktop.ui.sheets.applying import ApplyingDialog
+from clinpred_desktop.ui.sheets.outcome import OutcomePicker
+from clinpred_desktop.ui.widgets import Choice, named, panel, titled
+from clinpred_desktop.wording import count
+from clinpred_desktop.workflows.exports import keep_report
+from clinpred_desktop.workflows.rows import IncompleteRows, MissingCost
+from clinpred_desktop.workflows.validate import Gathered, Request, gather, validate_model
+
+
+class ValidateDialog(ApplyingDialog):
+    def __init__(self, parent: QWidget, session: Session, model: Model) -> None:
+        super().__init__(parent, session, model, "Validate on my data")
+        self._missing: Missing | None = None
+        self.outcome = OutcomePicker()
+        self.outcome.changed.connect(self.check)
+        self.patient = Choice("Patient column")
+        self.patient.picked.connect(self.check)
+        self.review.missing_chosen.connect(self._choose_missing)
+        self.sheet.opened.connect(self._suggest_outcome)
+        about = f"Compares the risks from {model.title} with what happened to your patients."
+        self.lay_out_job(
+            about,
+            "Validate",
+            self.outcome,
+            panel(titled("Patient column, if rows repeat", self.patient)),
+        )
+
+    def check_table(self, table: Table, columns: dict[str, str]) -> None:
+        self.outcome.show_table(table, self.outcome.outcome, self.outcome.column.value)
+        if (outcome := self.outcome.outcome) is None:
+            self.review.show_review(None, [("Choose the outcome, and mark the event.", "warning")])
+            return
+        model, missing = self._model, self._missing
+        request = self._request = Request(outcome, missing, self.patient.value, columns)
+
+        def work(_: Progress) -> tuple[Gathered, MissingCost | None]:
+            try:
+                return gather(model, table, Request(outcome, None, request.patient, columns)), None
+            except IncompleteRows as stop:
+                if missing is None:
+                    raise
+                return gather(model, table, request), stop.cost
+
+        self._checking.start(work, lambda found: self._show(*found), self.review.show_review)
+
+    def submit(self) -> None:
+        model, table, request, clinic = (
+            self._model,
+            self.sheet.table,
+            self._request,
+            self._session.clinic,
+        )
+        assert table is not None
+
+        def work(progress: Progress) -> Report:
+            report = validate_model(model, table, request).report(clinic.status(model))
+            progress(1)
+            keep_report(clinic.library, model, report)
+            return report
+
+        self._working.start(work, self._show_report, self.problem.say)
+
+    def _suggest_outcome(self) -> None:
+        if table := self.sheet.table:
+            self._missing = None
+            self.outcome.show_table(table, self._model.outcome)
+            names = [column.name for column in table.columns if column.kind is Kind.IDENTIFIER]
+            self.patient.offer(
+                [("Each row is a different patient", None), *named(names)], next(iter(names), None)
+            )
+
+    def _choose_missing(self, missing: Missing) -> None:
+        self._missing = missing
+        self.check()
+
+    def _show(self, gathered: Gathered, cost: MissingCost | None) -> None:
+        cohort = gathered.cohort
+        ready = f"{count(len(cohort), 'row')} will be used, with {count(int(cohort.events.sum()), 'event')}."
+        notes = [(ready, "good"), *((text, "info") for text in gathered.warnings)]
+        self.review.show_review(None, notes, cost, self._missing)
+        self.primary.setEnabled(True)
+
+    def _show_report(self, report: Report) -> None:
+        self._session.library_changed.emit()
+        self.accept()
+        ReportDialog(self._parent, self._session, report, self.sheet.source).open()
