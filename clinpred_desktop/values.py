@@ -85,19 +85,28 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 _PATTERNS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _DIGITS_THEN_REST = re.compile(r"([+-]?[.,]?\d(?:[\d.,'’]| (?=\d{3}\b))*(?:[eE][+-]?\d+)?) ?(.*)")
+_CURRENCY_FIRST = re.compile(r"(-?)([$£€¥]) ?(.+)")
 # Not NFKC, which would read 10² as 102.
 _PLAIN_SIGNS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2212: 45, 0x2013: 45}
 
 
 def read_numeral(text: str) -> Numeral | None:
     """The number that `text` starts with, and whatever follows it."""
-    parts = _DIGITS_THEN_REST.fullmatch(tidy(text).translate(_PLAIN_SIGNS))
+    spelling = tidy(text).translate(_PLAIN_SIGNS)
+    if money := _CURRENCY_FIRST.fullmatch(spelling):
+        spelling = money.expand(r"\1\3 \2")
+    parts = _DIGITS_THEN_REST.fullmatch(spelling)
     if parts is None:
         return None
     with_point, with_comma = (_read_digits(parts[1], mark) for mark in ".,")
     if with_point is None and with_comma is None:
         return None
     return Numeral(with_point, with_comma, parts[2])
+
+
+def is_unit(suffix: str) -> bool:
+    """Whether what follows a number could be its unit, unlike the rest of 20-50 or 3+."""
+    return re.match(r"[%°$£€¥]|[^\W\d]", suffix) is not None
 
 
 def _read_digits(digits: str, mark: str) -> float | None:
@@ -161,7 +170,8 @@ _MONTHS = {
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for length in (3, 4, 9)
 }
-_CLOCK = re.compile(r"[ t:](\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(am|pm)?(z|[+-]\d\d:?\d\d)?$")
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(am|pm)? ?(z|utc|[+-]\d\d:?\d\d)?")
+_CLOCK_AT_END = re.compile(rf"[ t:]({_CLOCK.pattern})$")
 _DATE = re.compile(
     r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]{0,2}"
     r"((?<!\d)\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]{0,2}((?<!\d)\d{1,4})",
@@ -170,15 +180,23 @@ _DATE = re.compile(
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
+def read_clock(text: str) -> float | None:
+    """A time of day, as a share of the day. A time zone is passed over."""
+    clock = _CLOCK.fullmatch(fold(text))
+    if clock is None or int(clock[2]) > 59:
+        return None
+    hour = int(clock[1]) % 12 + 12 * (clock[4] == "pm") if clock[4] else int(clock[1])
+    share = (hour + int(clock[2]) / 60 + float(clock[3] or 0) / 3600) / 24
+    return share if share <= 1 else None
+
+
 def read_date(text: str) -> DateReading | None:
     spelling = fold(text)
-    time = 0.0
-    if clock := _CLOCK.search(spelling):
-        spelling = spelling[: clock.start()].rstrip(", ")
-        hour = int(clock[1]) % 12 + 12 * (clock[4] == "pm") if clock[4] else int(clock[1])
-        time = (hour + int(clock[2]) / 60 + float(clock[3] or 0) / 3600) / 24
+    time: float | None = 0.0
+    if clock := _CLOCK_AT_END.search(spelling):
+        spelling, time = spelling[: clock.start()].rstrip(", "), read_clock(clock[1])
     parts = _DATE.fullmatch(spelling)
-    if parts is None or time > 1:
+    if parts is None or time is None:
         return None
     first, second, third = parts.groups()
     if first.isdigit() and len(first) == 4:
@@ -210,4 +228,5 @@ def _days(year: str, month: str, day: str) -> int | None:
 def date_text(days: float) -> str:
     whole, minutes = divmod(round(days * 1440), 1440)
     clock = f" {minutes // 60:02}:{minutes % 60:02}" if minutes else ""
-    return date.fromordinal(whole + _EPOCH).isoformat() + clock
+    # Databases write "no end yet" as the last second of 9999, which would round past it.
+    return date.fromordinal(min(whole + _EPOCH, date.max.toordinal())).isoformat() + clock

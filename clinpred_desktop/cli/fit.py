@@ -22,10 +22,11 @@ from clinpred_desktop.reports.plain_words import reading
 from clinpred_desktop.scoring import model_file
 from clinpred_desktop.scoring.model import Band
 from clinpred_desktop.spreadsheets.table import Table
-from clinpred_desktop.values import parse_number, parse_probability
-from clinpred_desktop.workflows.build import build, prepare
+from clinpred_desktop.values import match_level, parse_number, parse_probability
+from clinpred_desktop.workflows.build import build, checked_bands, prepare
 from clinpred_desktop.workflows.clinic import Clinic
 from clinpred_desktop.workflows.exports import check_report_path, save_report
+from clinpred_desktop.workflows.rows import no_such_level, outcome_column
 
 _USUAL_KNOTS = 4
 
@@ -34,7 +35,7 @@ def run(options: Namespace) -> Output:
     check_writable(options.out, options.file)
     if options.report:
         check_report_path(options.report, options.file)
-    bands = [_band(text) for text in options.band]
+    bands = checked_bands([_band(text) for text in options.band]) if options.band else ()
     table = open_table(options.file, options)
     with questions_as_options():
         prepared = prepare(table, _recipe(table, options), example_at(options.file))
@@ -104,10 +105,18 @@ def _recipe(table: Table, options: Namespace) -> Recipe:
     outcome = named_outcome(table, options).replace(
         happens=options.happens, horizon=options.by_when, population=options.population
     )
+    interactions = [split_at_column(table, text) for text in options.interaction]
+    for first, second in interactions:
+        if not second:
+            raise malformed(first, "COL:COL")
+    column = outcome_column(table, outcome.column)
+    for event in outcome.events:  # A misspelt one would leave its rows to count as no event.
+        if not column.doubts and match_level(event, column.levels) is None:
+            raise no_such_level(column, [event])
     return Recipe(
         outcome=outcome,
         predictors=[Predictor(column=name, **fields) for name, fields in shapes.items()],
-        interactions=[split_at_column(table, text) for text in options.interaction],
+        interactions=interactions,
         method=options.method,
         missing=options.missing,
         patient=options.patient,

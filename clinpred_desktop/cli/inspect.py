@@ -14,6 +14,8 @@ def run(options: Namespace) -> Output:
         f"{table.name}: {count(len(table), 'row')} and {count(len(table.columns), 'column')}, "
         f"under the header in row {table.sheet.header_row}."
     ]
+    if encoding := table.sheet.grid.encoding:
+        lines.append(f"Read as {encoding} text. If letters or signs look wrong, give --encoding.")
     width = min(40, max(len(column.name) for column in table.columns))
     columns, changes = [], []
     for column in table.columns:
@@ -36,6 +38,7 @@ def run(options: Namespace) -> Output:
         "rows": len(table),
         "header_row": table.sheet.header_row,
         "sheet": table.sheet.grid.sheet,
+        "encoding": encoding,
     }
     return Output(
         lines, {**data, "columns": columns, "changes": listed}, table.sheet.notes + questions

@@ -13,6 +13,21 @@ class _Parser(ArgumentParser):
         raise UserError(f"{message}.", f"See “{self.prog} --help”.")
 
 
+class _CommandParser(_Parser):
+    """Lets options stand between the other arguments, as in `validate MODEL --json FILE`."""
+
+    _inside = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self._inside:  # Before Python 3.12, the intermixed parser calls this method itself.
+            return super().parse_known_args(args, namespace)
+        self._inside = True
+        try:
+            return self.parse_known_intermixed_args(args, namespace)
+        finally:
+            self._inside = False
+
+
 def _many(parser: Any, name: str, metavar: str, help_text: str) -> None:
     parser.add_argument(name, action="append", default=[], metavar=metavar, help=help_text)
 
@@ -20,7 +35,9 @@ def _many(parser: Any, name: str, metavar: str, help_text: str) -> None:
 def make_parser() -> ArgumentParser:
     parser = _Parser(prog="clinpred", description="With no command, opens the window.")
     parser.add_argument("--version", action="version", version=f"ClinPred {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(
+        dest="command", required=True, metavar="COMMAND", parser_class=_CommandParser
+    )
 
     def command(name: str, summary: str) -> ArgumentParser:
         made = commands.add_parser(name, help=summary, description=summary)

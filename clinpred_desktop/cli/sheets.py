@@ -19,6 +19,7 @@ from clinpred_desktop.spreadsheets.reading import (
     Layout,
     Reading,
     TimeUnit,
+    subject_row,
 )
 from clinpred_desktop.spreadsheets.sheet import Sheet
 from clinpred_desktop.spreadsheets.sources import read_grid
@@ -49,10 +50,11 @@ def split_at_column(table: Table, text: str) -> tuple[str, str]:
 
 
 def _condition(text: str) -> Condition:
-    parts = re.fullmatch(r"(.+?)(>=|<=|!=|>|<|=)(.+)", text)
+    parts = re.fullmatch(r"(.+?)(>=|<=|!=|>|<|==?)(.+)", text)
     if parts is None:
         raise malformed(text, "a column, one of >= > <= < = !=, and a value")
-    return Condition(column=parts[1].strip(), comparison=parts[2], value=parts[3].strip())
+    comparison = parts[2].replace("==", "=")
+    return Condition(column=parts[1].strip(), comparison=comparison, value=parts[3].strip())
 
 
 def _derived(table: Table, options: Namespace) -> Iterator[Derived]:
@@ -89,13 +91,15 @@ def open_table(path: Path, options: Namespace, kept: Reading | None = None) -> T
         name, subject = split_at_column(plain, about or text)
         if not (equals and subject):
             raise malformed(text, "COL:TEXT=VALUE")
+        if (row := subject_row(subject)) is not None and row not in plain.rows:
+            raise UserError(f"Row {row} is not among the rows of data.", "Check its number.")
         reading = reading.answer(key(name), subject, MISSING if fold(reply) == "missing" else reply)
     table = Table(sheet, (kept or Reading()).then(reading), plain)
-    for name in [c.column for c in reading.restrictions] + [
-        s for d in reading.derived for s in d.sources
-    ]:
+    for name in [condition.column for condition in reading.restrictions]:
         table.column(name)  # A misspelt column must not be passed over.
     for item in reading.derived:
+        for name in item.sources:
+            table.column(name)
         if plain.find(item.name):
             raise UserError(f"There is already a column {quoted(item.name)}.", "Use another name.")
     return table

@@ -48,7 +48,8 @@ def run(options: Namespace) -> Output:
         else:
             validated = validate_risks(table, options.risk_column, request)
     if options.report:
-        save_report(validated.report(model and clinic.status(model), thresholds), options.report)
+        status = clinic.status(model) if model else None
+        save_report(validated.report(status, thresholds), options.report)
 
     evaluation, sample = validated.evaluation, validated.evaluation.sample
     rows = at_thresholds(sample, thresholds or (model.thresholds if model else ()))

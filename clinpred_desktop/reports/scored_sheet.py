@@ -1,9 +1,10 @@
 """A sheet's own columns beside their risks, as a workbook or as CSV."""
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 
@@ -15,6 +16,7 @@ from clinpred_desktop.spreadsheets.grid import Cells
 
 EXCEL_ROWS = 1_048_576
 _CHUNK_CELLS = 100_000
+_SIGNED_NUMBER = re.compile(r" *[-+][\d.,]*([eE][-+]?\d+)?%? *").fullmatch
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,10})(\.[0-9]+)?").fullmatch
 
 
@@ -33,7 +35,10 @@ def _chunks(
     progress: Progress,
 ) -> Iterator[Iterator[tuple[str, ...]]]:
     """Rows of written cells. `numbers` holds each column's template. A text is written once."""
-    written = [np.array([text(t, c.format) for t in c.cells.texts], dtype=object) for c in columns]
+    written = []
+    for column in columns:
+        progress(0)
+        written.append(np.array([text(t, column.format) for t in column.cells.texts], dtype=object))
     total, step = len(columns[0].cells), max(1, _CHUNK_CELLS // len(columns))
     for start in range(0, total, step):
         progress(start / total)
@@ -49,15 +54,20 @@ def _chunks(
 def to_csv(columns: Sequence[OutputColumn], progress: Progress) -> bytes:
     def defused(text: str, _: Format = Format.TEXT) -> str:
         """A spreadsheet would run this as a formula when it opened the file."""
-        runs = text.lstrip()[:1] in ("=", "+", "-", "@") and not re.fullmatch(r"[-+][\d.,]*", text)
+        runs = text.lstrip()[:1] in ("=", "+", "-", "@") and not _SIGNED_NUMBER(text)
         return f"'{text}" if runs else text
 
-    stream = io.StringIO()
-    writer = csv.writer(stream)
-    writer.writerow(defused(column.title) for column in columns)
+    def encoded(rows: Iterable[Iterable[str]]) -> bytes:
+        text = io.StringIO()
+        csv.writer(text).writerows(rows)
+        return text.getvalue().encode(errors="replace")
+
+    stream = io.BytesIO()
+    stream.write(codecs.BOM_UTF8)  # Excel needs the mark.
+    stream.write(encoded([[defused(column.title) for column in columns]]))
     for rows in _chunks(columns, defused, ["%.15g"] * len(columns), progress):
-        writer.writerows(rows)
-    return stream.getvalue().encode("utf-8-sig", errors="replace")  # Excel needs the mark.
+        stream.write(encoded(rows))
+    return stream.getvalue()
 
 
 def to_xlsx(

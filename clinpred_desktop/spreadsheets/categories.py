@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from clinpred_desktop.scoring.inputs import MOST_LEVELS
-from clinpred_desktop.spreadsheets.grid import UNCALCULATED
+from clinpred_desktop.spreadsheets.grid import UNCALCULATED, Coder, batches
 from clinpred_desktop.spreadsheets.kinds import is_blank, scale_order
 from clinpred_desktop.spreadsheets.numbers import stray_doubts
 from clinpred_desktop.spreadsheets.reading import MISSING
@@ -30,7 +30,7 @@ def read_levels(raw: Raw) -> Typed:
         else:
             spelt[code] = reply if reply is not None else MISSING if is_blank(text) else text
 
-    named = _level_names(spelt, cells.counts)
+    named = _level_names(spelt, cells.counts, raw.order)
     levels = _in_order(set(named.values()), raw.order)
     position_of = {level: position for position, level in enumerate(levels)}
     positions = np.full(len(cells.texts), np.nan)
@@ -45,19 +45,25 @@ def read_levels(raw: Raw) -> Typed:
 def read_texts(raw: Raw) -> Typed:
     """Identifiers and free text. `007` and `7` stay apart."""
     cells = raw.cells.as_texts()
-    position_of: dict[str, int] = {}
-    levels = []
+    used, coder = cells.tally[0], Coder()
+    found = np.zeros(len(used), dtype=np.int32)
+    for batch in batches(len(used)):
+        texts = [cells.texts[code].strip() for code in used[batch].tolist()]
+        # Telling a blank is slow, and none is long or ends in a digit.
+        keys = [
+            t.lower() if len(t) > 12 or t[-1:].isdigit() or not is_blank(t) else "" for t in texts
+        ]
+        found[batch] = coder.codes(keys)
+    # Codes are given out in order, so each first occurs where their running maximum rises.
+    firsts = used[np.diff(np.maximum.accumulate(found), prepend=0) > 0]
     positions = np.full(len(cells.texts), np.nan)
-    for code in cells.counts:
-        text = cells.texts[code].strip()
-        if len(text) > 8 or not is_blank(text):
-            positions[code] = position_of.setdefault(text.casefold(), len(position_of))
-            if len(position_of) > len(levels):
-                levels.append(text)
-    return Typed(positions[cells.codes], levels)
+    positions[used] = np.where(found > 0, found - 1, np.nan)
+    return Typed(positions[cells.codes], [cells.texts[code].strip() for code in firsts.tolist()])
 
 
-def _level_names(spelt: dict[int, str], counts: dict[int, int]) -> dict[int, str]:
+def _level_names(
+    spelt: dict[int, str], counts: dict[int, int], known: Sequence[str]
+) -> dict[int, str]:
     """Each level is known by its commonest spelling."""
     spellings: dict[str, Counter[str]] = {}
     for code, text in spelt.items():
@@ -69,7 +75,11 @@ def _level_names(spelt: dict[int, str], counts: dict[int, int]) -> dict[int, str
     meanings = {key: yes_or_no(key) for key in names}
     words = {key: meaning for key, meaning in meanings.items() if not key.isdigit()}
     # N may be "normal" or "north" unless there is a Y, and 1 is "yes" only where there is no 2.
-    if None not in meanings.values() and words:
+    if any(yes_or_no(level) is None for level in known) and names.keys() <= set(
+        map(level_key, known)
+    ):
+        words = {}
+    elif None not in meanings.values() and words:
         words = meanings
     elif not {True, False} <= set(words.values()):
         words = {}
@@ -128,7 +138,10 @@ def _misspells(level: str, other: str, sizes: dict[str, int]) -> bool:
     a, b = level_key(level), level_key(other)
     if a == b or not (a.isalpha() and b.isalpha()):
         return False
+    # Stage IIIa is no slip for III, nor is hypotension for hypertension.
+    if re.fullmatch("[ivx]+[a-d]?", b) or {a[:4], b[:4]} == {"hypo", "hype"}:
+        return False
     if len(a) == 1:
-        return len(b) > 3 and b.startswith(a)
+        return len(b) > 3 and b.startswith(a) and b != "other"
     rare = 5 * sizes[level] <= sizes[other]
     return rare and len(a) > 3 and a[0] == b[0] and SequenceMatcher(None, a, b).ratio() >= 0.8

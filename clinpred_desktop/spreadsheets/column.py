@@ -36,6 +36,8 @@ class Column:
     @cached_property
     def typed(self) -> Typed:
         raw, edits = self._edited
+        if self.sources and self.kind is Kind.NUMBER:  # A stay of 99 days is not a code.
+            return Typed(raw.cells.numbers, unit=raw.unit)
         readers = {Kind.NUMBER: read_numbers, Kind.DATE: read_dates}
         typed = readers.get(self.kind, read_levels if self.kind.has_levels else read_texts)(raw)
         typed.changes += edits
@@ -57,6 +59,10 @@ class Column:
             return [self.twin]
         return [doubt for source in self.sources for doubt in source.doubts] + self.typed.doubts
 
+    @property
+    def with_sources(self) -> list["Column"]:
+        return [self, *(column for source in self.sources for column in source.with_sources)]
+
     def as_kind(self, kind: Kind) -> "Column":
         same = self.kind == kind or (self.kind.has_levels and kind.has_levels)
         return self if same else replace(self, chosen_kind=kind)
@@ -69,7 +75,8 @@ class Column:
     @cached_property
     def _edited(self) -> tuple[Raw, list[Change]]:
         """With the answers about single rows put in."""
-        raw, edits = self.raw, {}
+        raw = self.raw
+        edits: dict[int, str] = {}
         for subject, reply in raw.answers.items():
             if (row := subject_row(subject)) is not None:
                 edits |= {int(position): reply for position in np.flatnonzero(raw.rows == row)}
@@ -81,7 +88,7 @@ class Column:
 
     def _settle_unfilled(self, typed: Typed, unfilled: Flags) -> None:
         reply = self.raw.answers.get(UNFILLED)
-        if reply is None:
+        if reply not in (MISSING, "0"):
             finding = "no box is ticked in {rows}, and the form there was never completed."
             choices = AS_MISSING, Choice("They really are unticked", "0")
             typed.doubts.append(

@@ -6,16 +6,15 @@ import locale
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice, zip_longest
-from typing import TYPE_CHECKING, TextIO
+from itertools import count, islice, zip_longest
+from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 from charset_normalizer import from_bytes
-from clevercsv import Detector
 
 from clinpred_desktop.errors import Progress, UserError
-from clinpred_desktop.spreadsheets.grid import Cells, Grid, check_size, too_many_cells
+from clinpred_desktop.scoring.inputs import MOST_LEVELS
+from clinpred_desktop.spreadsheets.grid import Cells, Grid, check_size
 from clinpred_desktop.spreadsheets.kinds import names_an_identifier
 from clinpred_desktop.spreadsheets.reading import Layout
 from clinpred_desktop.values import read_numeral
@@ -29,33 +28,54 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", _CODE_PAGE]
 
 # A small file is read as exact text, which also spares it the time that pandas takes to load.
 _SMALL_FILE = 1_000_000
-_HEAD_ROWS = 1000
+_HEAD_ROWS = 200
 _CHUNK_CELLS = 500_000
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,10})([.,][0-9]+)?([eE][+-][0-9]{1,2})?").fullmatch
+_NO_MARK = "\x01"  # As pandas' decimal mark, this leaves any cell with a real one as text.
 
 
 def read_delimited(name: str, data: bytes, layout: Layout, progress: Progress) -> Grid:
-    check_size(max(data.count(b"\n"), data.count(b"\r")) - 1, 1)
+    lines = _line_count(data)
+    check_size(lines - 1, 1)
     encoding = layout.encoding or _encoding(name, data)
     try:
         raw = io.BytesIO(data)
         with io.TextIOWrapper(raw, encoding) as stream:
-            opening = stream.read(200_000)
-            stream.seek(0)
-            if not opening.startswith("\ufeff") or not stream.read(1):
-                stream.seek(0)
-            separator = layout.separator or _separator(opening.lstrip("\ufeff"))
-            small = len(data) < _SMALL_FILE
-            head = list(islice(_records(stream, separator), None if small else _HEAD_ROWS))
-            check_size(len(head), max(map(len, head), default=0))
-            columns = [Cells.of_texts(texts) for texts in zip_longest(*head, fillvalue="")]
-            if not small:
-                columns = _with_body(
-                    columns, stream, separator, lambda _: progress(raw.tell() / len(data))
-                )
+            separator = layout.separator or _separator(_rewound(stream).read(200_000))
+            head = list(islice(_records(_rewound(stream), separator), _HEAD_ROWS))
+            check_size(lines - 1, max(map(len, head), default=0))
+
+            def tick(_done: float) -> None:
+                progress(raw.tell() / len(data))
+
+            columns = None
+            if head and len(data) >= _SMALL_FILE:
+                columns = _read_quickly(_columns_of(head), stream, separator, tick)
+            if columns is None:
+                columns = _read_exactly(_records(_rewound(stream), separator), tick)
+            elif len(columns[0]) < lines:
+                # A cell spans lines, and pandas would not notice if it had swallowed rows.
+                for _ in _chunks(_records(_rewound(stream), separator)):
+                    tick(0)
     except (UnicodeError, LookupError):
         raise UserError(f"{name} is not {encoding} text.", "Choose another encoding.") from None
     widths = np.array([len(record) for record in head])
     return Grid(name, columns, encoding=encoding, separator=separator, widths=widths)
+
+
+def _line_count(data: bytes) -> int:
+    ending = ord("\n" if b"\n" in data else "\r")
+    view, step = np.frombuffer(data, np.uint8), 2**18
+    parts = (view[start : start + step] for start in range(0, len(view), step))
+    return sum(int(np.count_nonzero(part == ending)) for part in parts) + (data[-1] != ending)
+
+
+def _rewound(stream: TextIO) -> TextIO:
+    """At the first character after any byte-order mark."""
+    stream.seek(0)
+    if stream.read(1) != "\ufeff":
+        stream.seek(0)
+    return stream
 
 
 def _encoding(name: str, data: bytes) -> str:
@@ -76,85 +96,144 @@ def _separator(opening: str) -> str:
     present = [separator for separator in SEPARATORS if separator in sample]
     if len(present) < 2:
         return (present or [","])[0]
+    from clevercsv import Detector  # Slow to load, and most files leave it nothing to decide.
+
     dialect = Detector().detect(sample, delimiters=present)
     return (dialect and dialect.delimiter) or max(present, key=sample.count)
 
 
 def _records(stream: TextIO, separator: str) -> Iterator[list[str]]:
+    line = ""
+
+    def lines() -> Iterator[str]:
+        nonlocal line
+        while line := stream.readline():
+            yield line
+
     # Strict, or one stray quotation mark would swallow the rows below it without a word.
-    reader = csv.reader(
-        iter(stream.readline, ""), delimiter=separator, strict=True, skipinitialspace=True
-    )
-    row = 0
-    try:
-        for record in reader:
-            row += 1
-            yield record
-    except csv.Error:
-        raise UserError(
-            f"Row {row + 1} has a quotation mark that is not closed, or a very long cell.",
-            "Correct that row, or save the file again from Excel.",
-        ) from None
+    reader = csv.reader(lines(), delimiter=separator, strict=True, skipinitialspace=True)
+    for row in count(1):
+        start = reader.line_num
+        try:
+            yield next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            one_line = reader.line_num == start + 1 and 0 < len(line) < csv.field_size_limit()
+            if not one_line or line.count('"') % 2:
+                raise UserError(
+                    f"Row {row} has a quotation mark that is not closed, or a very long cell.",
+                    "Correct that row, or save the file again from Excel.",
+                ) from None
+            # A note such as `"tired" all day`, from a system that escapes nothing.
+            yield next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
-def _with_body(head: list[Cells], stream: TextIO, separator: str, tick: Progress) -> list[Cells]:
-    """The rest of a large file. Columns whose first rows are plain numbers are parsed in C."""
+def _chunks(records: Iterator[list[str]]) -> Iterator[list[list[str]]]:
+    for first in records:
+        yield [first, *islice(records, min(2000, 100_000 // (len(first) + 1)))]
+
+
+def _columns_of(records: list[list[str]]) -> list[Cells]:
+    return [Cells.of_texts(texts) for texts in zip_longest(*records, fillvalue="")]
+
+
+def _read_exactly(records: Iterator[list[str]], tick: Progress) -> list[Cells]:
+    parts: list[list[Cells]] = []
+    rows = 0
+    for chunk in _chunks(records):
+        width = max(len(parts), *map(len, chunk))
+        check_size(rows + len(chunk), width)
+        parts += [[Cells.blank(rows)] for _ in range(width - len(parts))]
+        for column, cells in zip_longest(parts, _columns_of(chunk)):
+            column.append(Cells.blank(len(chunk)) if cells is None else cells)
+        rows += len(chunk)
+        tick(0)
+    return _joined(parts, tick)
+
+
+def _joined(parts: list[list[Cells]], tick: Progress) -> list[Cells]:
+    columns = []
+    while parts:  # Each column's parts are let go as soon as it is whole.
+        columns.append(Cells.joined(parts.pop(0)))
+        tick(0)
+    return columns
+
+
+def _read_quickly(
+    head: list[Cells], stream: TextIO, separator: str, tick: Progress
+) -> list[Cells] | None:
+    """With the rest of a large file, or None if it is irregular. Plain numbers are parsed in C."""
     import pandas as pd
 
-    marks = [_plain_mark(cells) for cells in head]
-    decimal = "," if marks.count(",") > marks.count(".") and separator != "," else "."
-    native = [index for index, mark in enumerate(marks) if mark in ("", decimal)]
+    start = stream.tell()
+    if len(next(csv.reader([stream.readline()[:100_000]], delimiter=separator))) > len(head):
+        return None  # Pandas would cut its first row short, where it refuses any other.
+    stream.seek(start)
+    marks = []
+    for cells in head:
+        marks.append(_plain_mark(cells))
+        tick(0)
+    decimal = "." if separator == "," else max((_NO_MARK, ".", ","), key=marks.count)
+    native = {index for index, mark in enumerate(marks) if mark in ("", decimal)}
     width, rows = len(head), len(head[0])
-    parts = [[cells] for cells in head]
+    fields = range(width + 1)  # One spare, in which a row that is too long shows itself.
+    blanks: Any = {index: ["", "NA"] if index in native else [""] for index in fields}
+    parts = [[_parsed(c) if index in native else c] for index, c in enumerate(head)]
     try:
         with pd.read_csv(
             stream,
             sep=separator,
             decimal=decimal,
             header=None,
-            names=range(width + 1),  # One spare, in which a row that is too long shows itself.
+            names=fields,
             index_col=False,
-            dtype={index: object for index in range(width + 1) if index not in native},
+            dtype={index: object for index in range(width) if index not in native},
             keep_default_na=False,
-            na_values={
-                index: ["", "NA"] if index in native else [""] for index in range(width + 1)
-            },
+            na_values=blanks,
             skip_blank_lines=False,
             skipinitialspace=True,
             low_memory=False,
-            chunksize=max(100, _CHUNK_CELLS // width),
+            chunksize=max(500, _CHUNK_CELLS // width),
         ) as chunks:
             for chunk in chunks:
                 if chunk[width].notna().any():
-                    raise too_many_cells(rows + 1 + int(chunk[width].notna().to_numpy().argmax()))
+                    return None
                 rows += len(chunk)
                 check_size(rows, width)
                 for index, column in enumerate(parts):
                     column.append(_cells(chunk[index]))
                 tick(0)
-    except pd.errors.ParserError as error:
-        if line := re.search(r"fields in line (\d+)", str(error)):
-            raise too_many_cells(len(head[0]) + int(line[1])) from None
-        raise UserError(
-            f"A quotation mark below row {rows} is not closed.",
-            "Correct that row, or save the file again from Excel.",
-        ) from None
-    return [Cells.joined(parts.pop(0)) for _ in range(width)]
+    except pd.errors.ParserError:
+        return None
+    return _joined(parts, tick)
 
 
 def _plain_mark(head: Cells) -> str | None:
     """The decimal mark of a column of plain numbers, "" if they are whole, or else None."""
-    body = replace(head, codes=head.codes[len(head) // 10 :])
+    body = head.take(slice(len(head) // 10, None))
     texts = [head.texts[code] for code in body.counts if head.texts[code] != "NA"]
-    if not all(re.fullmatch(r"-?(0|[1-9]\d{0,10})([.,]\d+)?(e[+-]\d+)?", t, re.I) for t in texts):
+    if not texts or not all(map(_PLAIN_NUMBER, texts)):
         return None
-    if not texts or any(names_an_identifier(head.text(row)) for row in range(min(20, len(head)))):
+    if any(names_an_identifier(text) for text in head.texts[:20] if not _PLAIN_NUMBER(text)):
         return None
-    marks = {mark for mark in ".," if any(mark in text for text in texts)}
+    # Spelling matters in identifiers and codes, and a number keeps neither 007 nor 428.10.
+    marks = set(".,") & set("".join(texts))
     if not marks:
-        return ""
+        return "" if len(texts) < len(body) else None
+    if len(texts) <= MOST_LEVELS // 2 and any(re.search(r"[.,]\d*[1-9]0+$", t) for t in texts):
+        return None
     certain = (not n.ambiguous for t in texts if not t.isdigit() and (n := read_numeral(t)))
     return marks.pop() if len(marks) == 1 and any(certain) else None
+
+
+def _parsed(head: Cells) -> Cells:
+    """With its plain numbers as pandas will give those below. The texts still show the mark."""
+    by_code = np.array(
+        [float(t.replace(",", ".")) if _PLAIN_NUMBER(t) else np.nan for t in head.texts]
+    )
+    numbers = by_code[head.codes]
+    return Cells(numbers, np.where(np.isnan(numbers), head.codes, 0), head.texts)
 
 
 def _cells(series: "pd.Series") -> Cells:
@@ -162,5 +241,5 @@ def _cells(series: "pd.Series") -> Cells:
         numbers = series.to_numpy(dtype=float)
         if not np.isinf(numbers).any():
             return Cells.of_numbers(numbers)
-    codes, texts = series.factorize()
-    return Cells(np.full(len(codes), np.nan), codes + 1, ["", *map(str, texts.tolist())])
+    codes, distinct = series.factorize()
+    return Cells.of_codes(codes + 1, ["", *map(str, distinct.tolist())])

@@ -27,6 +27,8 @@ _DAYS = {"hours": 1 / 24, "days": 1, "weeks": 7, "months": 365.25 / 12, "years":
 
 def holds(condition: Condition, column: Column) -> Floats:
     """1 where it holds, 0 where it does not, and NaN where the value is missing."""
+    if np.isnan(column.values).all():  # New patients have no outcome yet, and so no levels.
+        return column.values
     result = _OPERATORS[condition.comparison](column.values, _value(condition, column))
     return np.where(np.isnan(column.values), np.nan, result)
 
@@ -43,8 +45,10 @@ def _value(condition: Condition, column: Column) -> float:
     if condition.comparison not in ("=", "!=") and column.kind is not Kind.ORDERED:
         raise UserError(f"The levels of {column.name} have no order.", "Use “is” or “is not”.")
     position = match_level(condition.value, column.levels)
-    if position is None and condition.comparison == "!=":
-        return -1  # Next quarter's file may have nobody to leave out.
+    known = column.raw.order
+    if position is None and (place := match_level(condition.value, known)) is not None:
+        # Nobody in this file has the level, so it falls between those on either side of it.
+        return sum(match_level(level, known[:place]) is not None for level in column.levels) - 0.5
     if position is None:
         raise UserError(
             f"{column.name} has no level {quoted(condition.value)}.",
@@ -59,8 +63,10 @@ def derive(item: Derived, find: Callable[[str], Column]) -> Column:
     if isinstance(item, Cutoff):
         result = holds(item.condition, sources[0])
         codes = np.nan_to_num(result + 1).astype(np.int32)
-        cells = Cells(np.full(len(rows), np.nan), codes, ["", "No", "Yes"])
-        return Column(Raw(item.name, cells, rows, {}), item.name, (), Kind.YES_NO, sources)
+        cells = Cells.of_codes(codes, ["", "No", "Yes"])
+        return Column(
+            Raw(item.name, cells, rows, {}, ("No", "Yes")), item.name, (), Kind.YES_NO, sources
+        )
     start, end = sources = tuple(source.as_kind(Kind.DATE) for source in sources)
     cells = Cells.of_numbers(((end.values - start.values) / _DAYS[item.unit]).round(6))
     raw = Raw(item.name, cells, rows, {}, unit=item.unit)

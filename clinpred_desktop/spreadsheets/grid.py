@@ -1,8 +1,10 @@
 """A sheet's cells as they are, before any header or type is looked for."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -32,6 +34,11 @@ def check_size(rows: int, columns: int) -> None:
             )
 
 
+def batches(size: int) -> Iterator[slice]:
+    """Short enough that no one call on a batch keeps the window's thread waiting."""
+    return (slice(start, start + 50_000) for start in range(0, size, 50_000))
+
+
 def too_many_cells(row: int) -> UserError:
     return UserError(
         f"Row {row} has more cells than the header has names, so its values may have shifted.",
@@ -42,6 +49,20 @@ def too_many_cells(row: int) -> UserError:
 def letter(column: int) -> str:
     """A column's name in a spreadsheet: A for 0, AA for 26."""
     return (letter(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
+
+
+class Coder:
+    """Numbers texts in the order in which they first occur, the empty one being 0."""
+
+    def __init__(self) -> None:
+        self._code_of = defaultdict(count(1).__next__, {"": 0})
+
+    def codes(self, texts: Sequence[str]) -> Ints:
+        return np.fromiter(map(self._code_of.__getitem__, texts), np.int32, len(texts))
+
+    @property
+    def texts(self) -> list[str]:
+        return list(self._code_of)
 
 
 @dataclass(frozen=True)
@@ -61,21 +82,29 @@ class Cells:
         return cls(numbers, np.zeros(len(numbers), dtype=np.int32), [""])
 
     @classmethod
+    def of_codes(cls, codes: Ints, texts: Sequence[str]) -> "Cells":
+        return cls(np.broadcast_to(np.nan, len(codes)), codes, texts)
+
+    @classmethod
+    def blank(cls, rows: int) -> "Cells":
+        return cls.of_codes(np.zeros(rows, dtype=np.int32), [""])
+
+    @classmethod
     def of_texts(cls, texts: Sequence[str]) -> "Cells":
-        distinct = list(dict.fromkeys(["", *texts]))
-        code_of = {text: code for code, text in enumerate(distinct)}
-        codes = np.fromiter(map(code_of.__getitem__, texts), np.int32, len(texts))
-        return cls(np.full(len(texts), np.nan), codes, distinct)
+        coder = Coder()
+        return cls.of_codes(coder.codes(texts), coder.texts)
 
     @classmethod
     def joined(cls, parts: Sequence["Cells"]) -> "Cells":
-        texts, codes = [""], []
+        coder, end = Coder(), 0
+        codes = np.zeros(sum(map(len, parts)), dtype=np.int32)
         for part in parts:
-            plain = len(part.texts) == 1
-            codes.append(part.codes if plain else part.codes + (part.codes > 0) * (len(texts) - 1))
-            texts += part.texts[1:]
-        numbers = np.concatenate([part.numbers for part in parts])
-        return cls(numbers, np.concatenate(codes, dtype=np.int32), texts)
+            end += len(part)
+            if len(part.texts) > 1:
+                codes[end - len(part) : end] = coder.codes(part.texts)[part.codes]
+        if codes.all():
+            return cls.of_codes(codes, coder.texts)
+        return cls(np.concatenate([part.numbers for part in parts]), codes, coder.texts)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -90,17 +119,26 @@ class Cells:
         return number_text(number) + self.suffix if number == number else ""
 
     def filled(self) -> Flags:
-        written = np.array([not text.isspace() for text in self.texts])
-        written[0] = False
-        return written[self.codes] | (self.numbers == self.numbers)
+        filled = self.numbers == self.numbers
+        rows = np.flatnonzero(self.codes)
+        spaces = np.fromiter((text.isspace() for text in self.texts), bool, len(self.texts))
+        filled[rows] = ~spaces[self.codes[rows]]
+        return filled
+
+    @cached_property
+    def tally(self) -> tuple[Ints, Ints]:
+        """The codes of the texts that are in use, and how often each occurs."""
+        times = np.bincount(self.codes[self.codes > 0])
+        used = np.flatnonzero(times)
+        return used, times[used]
 
     @cached_property
     def counts(self) -> dict[int, int]:
-        """How often each text that is in use occurs, by its code."""
-        codes = self.codes[self.codes > 0]
-        counts = np.bincount(codes)
-        used = np.flatnonzero(counts)
-        return dict(zip(used.tolist(), counts[used].tolist(), strict=True))
+        used, times = self.tally
+        counts: dict[int, int] = {}
+        for batch in batches(len(used)):
+            counts.update(zip(used[batch].tolist(), times[batch].tolist(), strict=True))
+        return counts
 
     def with_texts(self, changes: Mapping[int, str]) -> "Cells":
         """With the cell in each of these rows replaced."""
@@ -113,11 +151,13 @@ class Cells:
     def as_texts(self, width: int = 0) -> "Cells":
         """With each number turned into its text, padded with zeros to `width`."""
         rows = np.flatnonzero(self.numbers == self.numbers)
+        if not len(rows):
+            return self
         distinct, which = np.unique(self.numbers[rows], return_inverse=True)
         codes = self.codes.copy()
         codes[rows] = len(self.texts) + which
         spelt = [number_text(number).zfill(width) + self.suffix for number in distinct.tolist()]
-        return Cells(np.full(len(self), np.nan), codes, [*self.texts, *spelt])
+        return Cells.of_codes(codes, [*self.texts, *spelt])
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from clinpred_desktop.values import (
     UNKNOWN,
     fold,
     is_missing,
+    is_unit,
     level_key,
     read_date,
     read_numeral,
@@ -59,15 +60,12 @@ def scale_order(keys: set[str]) -> list[str] | None:
 
 def guess_kind(name: str, cells: Cells, answers: Mapping[str, str]) -> Kind:
     numbers = cells.numbers[cells.numbers == cells.numbers]
-    counts = list(cells.counts.items())
-    step = len(counts) // _SAMPLE + 1
+    used, counts = cells.tally
+    # A few texts cannot outvote many numbers, so a few of them are enough to look at.
+    step = len(used) // (20 if len(numbers) > 10 * counts.sum() else _SAMPLE) + 1
     texts: Counter[str] = Counter()
-    for code, times in counts[::step]:
-        text = (
-            answers.get(level_key(cells.texts[code]), cells.texts[code])
-            if answers
-            else cells.texts[code]
-        )
+    for code, times in zip(used[::step].tolist(), counts[::step].tolist(), strict=True):
+        text = answers.get(level_key(cells.texts[code]), cells.texts[code])
         if not is_no_value(text) and text != UNCALCULATED:
             texts[text.strip()] += times * step
     total = len(numbers) + texts.total()
@@ -101,26 +99,28 @@ def guess_kind(name: str, cells: Cells, answers: Mapping[str, str]) -> Kind:
 
 def _counts_rows(cells: Cells) -> bool:
     """1, 2, 3 and so on: a row number, though nothing calls it one."""
-    first = [cells.text(row) for row in range(min(len(cells), 200))]
-    runs = ([str(number + start) for number in range(len(first))] for start in (0, 1))
-    return len(first) > 100 and first in runs
+    return len(cells) > 100 and any(
+        all(cells.text(row) == str(row + start) for row in range(min(len(cells), 200)))
+        for start in (0, 1)
+    )
 
 
 def _is_numeric(texts: Counter[str], native: int, distinct: int) -> bool:
-    suffixes: Counter[str] = Counter({"": native})
-    bounded = 0
+    bare, nearly = native, 0
+    units: Counter[str] = Counter()
     for text, times in texts.items():
-        if numeral := read_numeral(text):
-            suffixes[fold(numeral.suffix)] += times
-        elif read_numeral(text.lstrip("<>≤≥= ")):
-            bounded += times
-    units = [n for suffix, n in suffixes.items() if re.match(r"[%°]|[^\W\d]", suffix)]
-    plain = suffixes[""] + max(units, default=0)
-    total = native + texts.total()
+        numeral = read_numeral(text)
+        if numeral and not numeral.suffix:
+            bare += times
+        elif numeral and is_unit(numeral.suffix):
+            units[fold(numeral.suffix)] += times
+        elif (inside := read_numeral(text.strip("<>≤≥= ()*-"))) and not inside.suffix:
+            nearly += times  # <0.5, (12) and 12*: numbers that will be asked about.
+    plain, total = bare + max(units.values(), default=0), native + texts.total()
     # A few values, of which many are not numbers, are levels: 1, 2, 3a, 3b or <20, 20-50, >50.
     if distinct <= 12:
-        return plain >= 0.8 * total and len(units) < 2 + (suffixes[""] >= 0.8 * total) * 10
-    return plain + bounded >= 0.6 * total and plain >= 0.1 * total
+        return bare >= 0.8 * total or (plain >= 0.8 * total and len(units) == 1)
+    return plain + nearly >= 0.6 * total and plain >= 0.1 * total
 
 
 def looks_like_codes(values: np.ndarray) -> bool:

@@ -8,13 +8,21 @@ import numpy as np
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.scoring.arrays import Ints
 from clinpred_desktop.spreadsheets.grid import Grid
+from clinpred_desktop.spreadsheets.kinds import is_no_value
 from clinpred_desktop.values import fold, is_missing, read_date, read_numeral, tidy
 
 _SEARCHED_ROWS = 100
+# The whole label must fit: "Total hip replacement", "Max Weber" and "SD-014" are patients.
 _SUMMARY = re.compile(
-    r"((grand |sub-? ?)?totals?|sum|summe|gesamt|mean|average|median|count|sd|min|max)\b.{0,30}"
+    r"\W*((grand |sub-? ?|overall )?totals?|sum|summe|gesamt\w*|mean|average|median|count|n"
+    r"|(?P<or_a_name>sd|min|max)|minimum|maximum|std\.? ?dev\w*)"
+    r"(\W*| ?[:(=].*| (of|for|all|patients|records|rows|cases|count|number)\b.*)"
 )
-_NOTE = re.compile(r".*\b(records?|rows?|patients|cases|exported|printed|source|notes?)\b.*|[`*].*")
+_SUBTOTAL = re.compile(r"^\W*(sub-? ?)?total\b|\b(sub)?total\W*$", re.I)
+_NOTE = re.compile(
+    r".*\b(records?|rows?|patients|cases|exported|printed|generated|source|notes?|total|end"
+    r"|page|report|confidential)\b.*|[`*#=_-].*"
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,8 @@ def find_table(grid: Grid, header_row: int | None) -> Found:
     used = np.flatnonzero(filled)
     if not len(used):
         raise UserError(f"{grid.name} has no cells with anything in them.", "Choose another sheet.")
+    if grid.labels and len(grid) < 2:
+        raise UserError(f"{grid.name} has no rows of data.", "Export it again.")
     if grid.labels:
         return Found(0, grid.row(0), [""] * len(grid.columns), np.arange(1, len(grid)), [])
     header = _header(grid, used, filled) if header_row is None else header_row - grid.first_row
@@ -92,7 +102,9 @@ def _header(grid: Grid, used: Ints, filled: Ints) -> int:
             best = row if wordy and not labelled else None
             continue
         if _value_count(cells):
-            break
+            if max(filled[row], filled[best]) >= width:
+                break
+            continue  # Both may be lines of a title, such as "Site, Leeds" and "Year, 2024".
         distinct = len({*cells, ""}) > len({*grid.row(best), ""})
         values_follow = position + 1 < len(top) and _value_count(grid.row(top[position + 1])) > 0
         recurs = len(set(cells) & set(grid.row(top[-1])) - {""}) > 0
@@ -134,9 +146,26 @@ def _is_units_row(grid: Grid, body: Ints) -> bool:
     if _value_count(cells):
         return False
     over_numbers = [cells[index] for index in _numeric_columns(grid, body[1:])]
-    units = [text for text in over_numbers if not is_missing(text) and text[0] not in "<>"]
-    later = {text for row in body[1:50] for text in grid.row(row)} - {""}
-    return bool(units) and not later & set(cells)
+    units = [text for text in over_numbers if not is_no_value(text) and text[0] not in "<>"]
+    return bool(units) and not _like_a_patient(grid, cells, body[1:50])
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "0", fold(text))
+
+
+def _like_a_patient(grid: Grid, cells: list[str], others: Ints) -> bool:
+    """Whether a row has a level that these others have, or an identifier shaped like theirs."""
+    words = [(index, text) for index, text in enumerate(cells) if text and not _is_value(text)]
+    return any(
+        _shape(text) in {_shape(grid.columns[index].text(row)) for row in others}
+        for index, text in words[:20]
+        if not is_no_value(text)
+    )
+
+
+def _label(grid: Grid, row: int) -> str:
+    return fold(next(text for text in grid.row(row) if text))
 
 
 def _footer(grid: Grid, body: Ints, filled: Ints) -> list[int]:
@@ -144,19 +173,34 @@ def _footer(grid: Grid, body: Ints, filled: Ints) -> list[int]:
     footer: list[int] = []
     usual = np.median(filled[body[:1000]]) if len(body) else 0
     for position in range(len(body) - 1, max(0, len(body) - 30), -1):
-        row = int(body[position])
-        cells = grid.row(row)
-        column, first = next((index, text) for index, text in enumerate(cells) if text)
-        # "Total" is also a kind of hip replacement, so a label must be new to its column.
-        new = all(fold(grid.columns[column].text(r)) != fold(first) for r in body[:position][-500:])
-        summary = _SUMMARY.fullmatch(fold(first)) is not None
-        alone = filled[row] <= 2 and filled[row] < usual and not _is_value(first)
+        row, label = int(body[position]), _label(grid, body[position])
+        alone = filled[row] <= 2 and filled[row] < usual and not _is_value(label)
         apart = body[position] - body[max(0, position - 5)] > min(position, 5)
-        note = alone and (apart or _NOTE.fullmatch(fold(first)) or first.count(" ") > 2)
-        if not ((new and (summary or note)) or _sums_the_rest(grid, body[: position + 1], filled)):
+        note = alone and (apart or _NOTE.fullmatch(label) or label.count(" ") > 2)
+        if note or _SUMMARY.fullmatch(label):
+            # The rows just above may be notes too, so look further up if there is room.
+            patients = body[: max(1, position - 5)][-200:]
+            if _like_a_patient(grid, grid.row(row), patients) and not _is_total(
+                grid, row, patients
+            ):
+                break
+        elif not _sums_the_rest(grid, body[: position + 1], filled):
             break
         footer.insert(0, row)
+    # "Max" is a statistic only beside others.
+    if len(footer) == 1 and (summary := _SUMMARY.fullmatch(_label(grid, footer[0]))):
+        return [] if summary["or_a_name"] else footer
     return footer
+
+
+def _is_total(grid: Grid, row: int, others: Ints) -> bool:
+    """Whether a row has a number that is far above those of these others."""
+    for column in grid.columns[:200]:
+        if _is_value(text := column.text(row)) and not read_date(text):
+            largest = max(abs(_number(column.text(other))) for other in others)
+            if abs(_number(text)) > 3 * largest > 0:
+                return True
+    return False
 
 
 def _sums_the_rest(grid: Grid, rows: Ints, filled: Ints) -> bool:
@@ -185,13 +229,24 @@ def _interruptions(grid: Grid, header: int, body: Ints) -> list[int]:
     names = grid.row(header)
     found: set[int] = set()
     for index in [index for index, name in enumerate(names) if name][:3]:
-        column = grid.columns[index]
+        column, name = grid.columns[index], names[index]
         codes = [
             code
             for code, text in enumerate(column.texts)
-            if text == names[index] or text[:9].lower().startswith(("subtotal", "sub-total"))
+            if text == name or "otal" in text or "OTAL" in text
         ]
-        for row in body[np.isin(column.codes[body], codes)].tolist() if codes else []:
-            if column.text(row) != names[index] or grid.row(row) == names:
+        rows = body[np.isin(column.codes[body], codes)] if codes else body[:0]
+        others = np.setdiff1d(body[:400], rows)[:200]
+        for row in rows.tolist() if len(others) else []:
+            if grid.row(row) == names or _is_subtotal(grid, row, others):
                 found.add(row)
     return sorted(found)
+
+
+def _is_subtotal(grid: Grid, row: int, others: Ints) -> bool:
+    """A subtotal colectomy has a sex, a date or an identifier beside it, or ordinary numbers."""
+    label, *rest = [text for text in grid.row(row) if text]
+    if not (_SUBTOTAL.search(label) and all(_is_value(t) and not read_date(t) for t in rest)):
+        return False
+    usual = min(sum(map(bool, grid.row(other))) for other in others[:20])
+    return 1 + len(rest) < usual or _is_total(grid, row, others)

@@ -11,11 +11,20 @@ from clinpred_desktop.spreadsheets.grid import UNCALCULATED
 from clinpred_desktop.spreadsheets.kinds import is_no_value
 from clinpred_desktop.spreadsheets.reading import DECIMAL, MISSING, OTHER, row_subject
 from clinpred_desktop.spreadsheets.typed import AS_MISSING, Change, Choice, Doubt, Raw, Typed
-from clinpred_desktop.values import DecimalMark, Numeral, fold, number_text, read_numeral, tidy
+from clinpred_desktop.values import (
+    DecimalMark,
+    Numeral,
+    fold,
+    is_unit,
+    number_text,
+    read_numeral,
+    tidy,
+)
 from clinpred_desktop.wording import quoted
 
 _MOST_QUESTIONS = 12
 _MISSING_CODES = (9, 99, 888, 998, 999, 9998, 9999, 99999, 999999, -1, -9, -88, -99, -999, -9999)
+_MARKS: dict[str, DecimalMark] = {".": ".", ",": ","}
 _PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?|-?0\.[0-9]{3}").fullmatch
 
 
@@ -36,7 +45,7 @@ def read_numbers(raw: Raw) -> Typed:
         if _PLAIN(text):
             number = float(text)
             numerals[code] = Numeral(number, None if "." in text else number, "")
-        elif (reply := raw.reply(code)) is not None and (not reply or read_numeral(reply)):
+        elif (reply := raw.reply(code)) is not None and _is_number_or_missing(reply):
             by_code[code], changed[code] = _number(reply), reply
         elif numeral := read_numeral(text):
             numerals[code] = numeral
@@ -65,15 +74,18 @@ def read_numbers(raw: Raw) -> Typed:
         changed |= dict.fromkeys(strays, MISSING)
     else:
         doubts += stray_doubts(raw, strays, "a number")
-    values = (
-        np.where(cells.codes > 0, by_code[cells.codes], cells.numbers)
-        if cells.counts
-        else cells.numbers
-    )
+    values = cells.numbers
+    if cells.counts:
+        values = np.where(cells.codes > 0, by_code[cells.codes], values)
     typed = Typed(values, unit=unit, doubts=doubts, changes=raw.changes(changed))
     _recode(raw, typed)
     _doubt_missing_codes(raw, typed)
     return typed
+
+
+def _is_number_or_missing(reply: str) -> bool:
+    numeral = read_numeral(reply)
+    return reply == MISSING or (numeral is not None and numeral.suffix in ("", "%"))
 
 
 def _number(reply: str) -> float:
@@ -88,37 +100,45 @@ def _shared_unit(raw: Raw, numerals: dict[int, Numeral]) -> str:
         suffixes[numeral.suffix] += raw.cells.counts[code]
     suffixes[raw.cells.suffix] += int((raw.cells.numbers == raw.cells.numbers).sum())
     usual = suffixes.most_common(1)[0][0]
-    return usual if re.match(r"[%°]|[^\W\d]", usual) else raw.unit
+    return usual if is_unit(usual) else raw.unit
 
 
 def _settle_mark(raw: Raw, numerals: dict[int, Numeral]) -> tuple[DecimalMark, list[Doubt]]:
     """Takes out of `numerals` those that must be asked about."""
+    if not numerals:
+        return ".", []
     own = decimal_mark(numerals.values()) or ("." if (raw.cells.numbers % 1 > 0).any() else None)
-    unsure = {code: n for code, n in numerals.items() if n.ambiguous}
-    commas = [code for code in unsure if "," in raw.cells.texts[code]]
-    points = [code for code in unsure if "." in raw.cells.texts[code]]
+    answer = _MARKS.get(raw.answers.get(DECIMAL, ""))
     if own is not None:
-        # 1,250 among 3.2 and 4.75 may be a slip of the hand, unless others are grouped too.
-        other = "," if own == "." else "."
-        grouped = any(
-            other in raw.cells.texts[code] and not n.ambiguous and n[own == ","] is not None
-            for code, n in numerals.items()
-        )
-        asked = [] if grouped else commas if own == "." else points
-        readings = {code: numerals.pop(code) for code in asked}
-        if len(asked) > _MOST_QUESTIONS and raw.answers.get(DECIMAL):
-            numerals |= readings
-            return "," if raw.answers[DECIMAL] == "," else ".", []
-        if len(asked) > _MOST_QUESTIONS:
-            return own, [_mark_doubt(raw, asked, readings[asked[0]])]
-        return own, [_ambiguity(raw, code, numeral) for code, numeral in readings.items()]
-    given = raw.answers.get(DECIMAL) or raw.mark
-    if given is None and (commas or (points and raw.separator == ";")):
-        doubt = _mark_doubt(raw, list(unsure), next(iter(unsure.values())))
+        return own, _against_own_mark(raw, numerals, own, answer)
+    unsure = [code for code, numeral in numerals.items() if numeral.ambiguous]
+    commas = any("," in raw.cells.texts[code] for code in unsure)
+    # A list such as "1,2" in another column is too little to make 1.025 a thousand.
+    given = answer or (None if raw.mark == raw.separator else raw.mark)
+    if given is None and unsure and (commas or raw.separator == ";" or raw.mark == ","):
+        doubt = _mark_doubt(raw, unsure, numerals[unsure[0]])
         for code in unsure:
             del numerals[code]
         return ".", [doubt]
-    return "," if given == "," else ".", []
+    return given or ".", []
+
+
+def _against_own_mark(
+    raw: Raw, numerals: dict[int, Numeral], own: DecimalMark, answer: DecimalMark | None
+) -> list[Doubt]:
+    """1,250 among 3.2 and 4.75 may be a slip of the hand, unless others are grouped too."""
+    other = "," if own == "." else "."
+    odd = {code: numeral for code, numeral in numerals.items() if other in raw.cells.texts[code]}
+    if any((n.with_comma if own == "." else n.with_point) is None for n in odd.values()):
+        return []
+    unsure = {code: numerals.pop(code) for code, numeral in odd.items() if numeral.ambiguous}
+    if len(unsure) <= _MOST_QUESTIONS:
+        return [_ambiguity(raw, code, numeral) for code, numeral in unsure.items()]
+    if answer is None:
+        return [_mark_doubt(raw, list(unsure), next(iter(unsure.values())))]
+    for code, numeral in unsure.items():
+        numerals[code] = Numeral(numeral.value(answer), numeral.value(answer), numeral.suffix)
+    return []
 
 
 def _mark_doubt(raw: Raw, codes: list[int], example: Numeral) -> Doubt:
@@ -157,9 +177,9 @@ def stray_doubts(raw: Raw, codes: list[int], expected: str) -> list[Doubt]:
             "Excel and save it."
         )
         doubts.append(raw.doubt(UNCALCULATED, finding, raw.positions(formulas), AS_MISSING))
-    bounds = {text: by_text.pop(text) for text in list(by_text)[:200] if _bound(text) is not None}
-    for text, same in bounds.items():
-        limit = _bound(text) or 0.0
+    limits = [(text, limit) for text in by_text if (limit := _bound(text)) is not None]
+    for text, limit in limits[: 4 * _MOST_QUESTIONS]:
+        same = by_text.pop(text)
         choices = [Choice(f"Use the limit, {number_text(limit)}", number_text(limit))]
         if text[0] in "<≤" and limit > 0:
             choices.append(Choice(f"Use half, {number_text(limit / 2)}", number_text(limit / 2)))
@@ -184,10 +204,13 @@ def _bound(text: str) -> float | None:
 
 def _guesses(text: str) -> list[Choice]:
     """What a slip may have meant: 40 for 4o, or 12 for "about 12"."""
+    if signed := re.fullmatch(r"\(([\d.]+)\)|([\d.]+)-", text):  # A minus, in accounts.
+        digits = signed[1] or signed[2]
+        return [Choice(f"It is {guess}", guess) for guess in (f"-{digits}", digits)]
     mended = read_numeral(text.translate(str.maketrans("oli", "011")))
-    digits = re.findall(r"-?\d[\d.,]*", text)
-    if mended is None or mended.suffix or not digits:
-        mended = read_numeral(digits[0]) if len(digits) == 1 else None
+    runs = re.findall(r"-?\d[\d.,]*", text)
+    if mended is None or mended.suffix or not runs:
+        mended = read_numeral(runs[0]) if len(runs) == 1 else None
     guess = number_text(mended.value(".")) if mended else "0" if text in ("none", "nil") else ""
     return [Choice(f"It is {guess}", guess)] if guess else []
 
@@ -198,7 +221,7 @@ def _recode(raw: Raw, typed: Typed) -> None:
     for subject, reply in raw.answers.items():
         if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", subject) and reply != subject:
             rows = np.flatnonzero(original == float(subject))
-            if len(rows) and (not reply or read_numeral(reply)):
+            if len(rows) and _is_number_or_missing(reply):
                 typed.values = typed.values.copy()
                 typed.values[rows] = _number(reply)
                 typed.changes.append(Change(raw.name, subject, reply or "missing", raw.rows[rows]))
@@ -213,7 +236,7 @@ def _doubt_missing_codes(raw: Raw, typed: Typed) -> None:
             return
         text, positions = number_text(code), np.flatnonzero(values == code)
         values = np.where(values == code, np.nan, values)
-        if text not in raw.answers:
+        if text not in raw.answers or not _is_number_or_missing(raw.answers[text]):
             finding = f"{text} in {{rows}} looks like a code for unknown."
             keep = Choice(f"It really is {text}", text)
             typed.doubts.append(raw.doubt(text, finding, positions, AS_MISSING, keep))

@@ -1,5 +1,6 @@
 """Where a sheet comes from, and which reader suits it. The source is only ever read."""
 
+import codecs
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -11,6 +12,7 @@ from clinpred_desktop.spreadsheets.statistical import READERS, read_statistical
 from clinpred_desktop.spreadsheets.workbooks import COMPOUND_FILE, ZIP, read_workbook
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".ods")
+_DOCUMENTS = (b"<html", b"<!doctype", b"<?xml", b"<table", b"%pdf")
 SUFFIXES = (*_WORKBOOKS, ".xls", ".csv", ".tsv", ".txt", *READERS)
 
 
@@ -39,12 +41,7 @@ def read_grid(source: Source, layout: Layout, progress: Progress = unwatched) ->
     # By content, because hospital systems often give the name .xls to delimited text.
     if data.startswith((ZIP, COMPOUND_FILE)) or suffix in _WORKBOOKS:
         return read_workbook(name, data, layout, progress)
-    if (
-        data[:200]
-        .lstrip()
-        .lower()
-        .startswith((b"<html", b"<!doctype", b"<?xml", b"<table", b"%pdf"))
-    ):
+    if data[:200].removeprefix(codecs.BOM_UTF8).lstrip().lower().startswith(_DOCUMENTS):
         raise UserError(
             f"{name} is a web page or a document, not a spreadsheet.",
             "Open it in Excel and save it as xlsx.",

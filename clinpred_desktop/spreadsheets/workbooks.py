@@ -1,14 +1,14 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import islice
 from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
 import numpy as np
 from python_calamine import (
@@ -22,7 +22,7 @@ from python_calamine import (
 )
 
 from clinpred_desktop.errors import Progress, UserError
-from clinpred_desktop.spreadsheets import xlsx_parts
+from clinpred_desktop.spreadsheets import workbook_parts
 from clinpred_desktop.spreadsheets.grid import (
     LARGEST_UNPACKED,
     UNCALCULATED,
@@ -31,44 +31,67 @@ from clinpred_desktop.spreadsheets.grid import (
     check_size,
 )
 from clinpred_desktop.spreadsheets.reading import Layout
-from clinpred_desktop.values import fold
+from clinpred_desktop.spreadsheets.workbook_parts import PERCENT, SheetFacts
+from clinpred_desktop.values import fold, number_text
 from clinpred_desktop.wording import listed, quoted
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _CHUNK_CELLS = 100_000
+_DAMAGE = (
+    *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ExpatError),
+    *(KeyError, EOFError, NotImplementedError),
+)
 
 
 def read_workbook(name: str, data: bytes, layout: Layout, progress: Progress) -> Grid:
-    locked = UserError(
-        f"{name} is protected by a password.", "Open it in Excel and save a copy without one."
-    )
-    if data.startswith(COMPOUND_FILE) and "EncryptedPackage".encode("utf-16-le") in data:
-        raise locked
     try:
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None
-        if archive and sum(entry.file_size for entry in archive.infolist()) > LARGEST_UNPACKED:
-            raise UserError(
-                f"{name} unpacks to more than the limit of {LARGEST_UNPACKED // 2**30} GB.",
-                "Export only the rows and columns that you need, or save it as CSV.",
-            )
-        if archive and "META-INF/manifest.xml" in archive.namelist():  # noqa: SIM102
-            if b"encryption-data" in archive.read("META-INF/manifest.xml"):
-                raise locked
+        if _is_locked(data, archive):
+            raise PasswordError
+        surveys = _before_opening(name, archive, progress) if archive else {}
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            return _read_sheet(name, book, archive, layout, progress)
+            return _read_sheet(name, book, archive, surveys, layout, progress)
     except PasswordError:
-        raise locked from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, EOFError):
+        raise UserError(
+            f"{name} is protected by a password.", "Open it in Excel and save a copy without one."
+        ) from None
+    except BaseException as error:
+        # Some damage makes calamine panic, and the class of that exception cannot be imported.
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
+            raise
         raise UserError(
             f"{name} is damaged, or is not a workbook.",
             "Export it again, or open it in Excel and save a fresh copy.",
         ) from None
 
 
+def _is_locked(data: bytes, archive: zipfile.ZipFile | None) -> bool:
+    if archive is None:
+        return data.startswith(COMPOUND_FILE) and "EncryptedPackage".encode("utf-16-le") in data
+    manifest = "META-INF/manifest.xml"
+    return any(entry.flag_bits & 1 for entry in archive.infolist()) or (
+        manifest in archive.namelist() and b"encryption-data" in archive.open(manifest).read(2**20)
+    )
+
+
+def _before_opening(
+    name: str, archive: zipfile.ZipFile, progress: Progress
+) -> dict[str, SheetFacts]:
+    if sum(entry.file_size for entry in archive.infolist()) > LARGEST_UNPACKED:
+        raise UserError(
+            f"{name} unpacks to more than the limit of {LARGEST_UNPACKED // 2**30} GB.",
+            "Export only the rows and columns that you need, or save it as CSV.",
+        )
+    workbook_parts.check_xlsb(archive)
+    is_ods = "content.xml" in archive.namelist()
+    return workbook_parts.survey_ods(archive, lambda done: progress(done / 2)) if is_ods else {}
+
+
 def _read_sheet(
     name: str,
     book: CalamineWorkbook,
     archive: zipfile.ZipFile | None,
+    surveys: Mapping[str, SheetFacts],
     layout: Layout,
     progress: Progress,
 ) -> Grid:
@@ -83,20 +106,25 @@ def _read_sheet(
             f"{name} has no sheet {quoted(layout.sheet or 'of cells')}.",
             f"Its sheets are {listed(names)}.",
         )
-    is_xlsx = archive is not None and "xl/workbook.xml" in archive.namelist()
-    facts = xlsx_parts.SheetFacts()
-    if archive and is_xlsx:
-        paths = xlsx_parts.sheet_paths(archive)
-        chosen = max(wanted, key=lambda sheet: archive.getinfo(paths[sheet]).file_size)
-        facts = xlsx_parts.survey(archive, paths[chosen], lambda done: progress(done / 4))
-        sheet = book.get_sheet_by_name(chosen)
-    else:
-        sheet = max(map(book.get_sheet_by_name, wanted), key=lambda one: one.height * one.width)
+    if archive and "xl/workbook.xml" in archive.namelist():
+        paths = workbook_parts.sheet_paths(archive)
+        if len(wanted) > 1:
+            sizes = {
+                one: workbook_parts.value_count(archive, paths[one], progress) for one in wanted
+            }
+            wanted = [max(sizes, key=sizes.__getitem__)]
+        survey = workbook_parts.survey_xlsx(
+            archive, paths[wanted[0]], lambda done: progress(done / 4)
+        )
+        surveys = {wanted[0]: survey}
+    sheets = (book.get_sheet_by_name(one, load_merged_cells=False) for one in wanted)
+    sheet = max(sheets, key=lambda one: one.height * one.width)
+    facts = surveys.get(sheet.name, SheetFacts())
     columns = _columns(sheet, progress)
     for index, cells in enumerate(columns):
         blanks = [row for row in facts.uncalculated.get(index, []) if row < len(cells)]
         cells = cells.with_texts(dict.fromkeys(blanks, UNCALCULATED)) if blanks else cells
-        columns[index] = _as_shown(cells, facts.number_formats.get(index, ""))
+        columns[index] = _as_shown(cells, facts.formatted.get(index, {}))
     return Grid(name, columns, sheets=names, sheet=sheet.name, hidden_rows=tuple(facts.hidden_rows))
 
 
@@ -114,33 +142,46 @@ def _columns(sheet: CalamineSheet, progress: Progress) -> list[Cells]:
             column.append(cells_of(values))
         done += len(chunk)
         progress(0.6 + 0.4 * done / height)
-    margin = [Cells.of_numbers(np.full(done, np.nan))] * (width - sheet.width)
+    margin = [Cells.blank(done)] * (width - sheet.width)
     return margin + [Cells.joined(column) for column in parts]
 
 
 def cells_of(values: Sequence[object]) -> Cells:
-    kinds = set(map(type, values))
-    if kinds <= {float, int}:
-        return Cells.of_numbers(np.array(values, dtype=float))
-    numbers = np.array([v if type(v) in (float, int) else np.nan for v in values], dtype=float)
-    texts = [v if type(v) is str else "" if type(v) in (float, int) else _text(v) for v in values]
-    return replace(Cells.of_texts(texts), numbers=numbers)
+    if set(map(type, values)) <= {float, int}:
+        return Cells.of_numbers(np.fromiter(values, float, len(values)))
+    objects = np.fromiter(values, object, len(values))
+    is_number = np.fromiter(map({float, int}.__contains__, map(type, values)), bool, len(values))
+    numbers, codes = np.full(len(values), np.nan), np.zeros(len(values), dtype=np.int32)
+    numbers[is_number] = objects[is_number]
+    rest = Cells.of_texts([v if type(v) is str else _text(v) for v in objects[~is_number].tolist()])
+    codes[~is_number] = rest.codes
+    return Cells(numbers, codes, rest.texts)
 
 
 def _text(value: object) -> str:
+    if isinstance(value, date):
+        return str(value).removesuffix(" 00:00:00")
     if isinstance(value, CellError):
         return value.value
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, date):
-        return str(value).removesuffix(" 00:00:00")
     return "" if value is None else str(value)
 
 
-def _as_shown(cells: Cells, number_format: str) -> Cells:
+def _as_shown(cells: Cells, formatted: Mapping[str, list[int]]) -> Cells:
     """Read what the user sees, as a CSV of the same sheet would give: 007, and 12% for 0.12."""
-    if re.fullmatch("00+", number_format):
-        return cells.as_texts(len(number_format)) if not (cells.numbers % 1 > 0).any() else cells
-    if "%" in re.sub(r'"[^"]*"|\\.', "", number_format):
-        return replace(cells, numbers=(100 * cells.numbers).round(12), suffix="%")
-    return cells
+    for number_format, places in formatted.items():
+        numeric = np.flatnonzero(cells.numbers == cells.numbers)
+        rows = numeric[np.isin(numeric, places)]
+        numbers = cells.numbers[rows]
+        if number_format != PERCENT:
+            rows = rows[numbers % 1 == 0]
+            texts = [f"{int(n):0{len(number_format)}}" for n in cells.numbers[rows].tolist()]
+        elif 0 < len(rows) == len(numeric):
+            return replace(cells, numbers=(100 * cells.numbers).round(12), suffix=PERCENT)
+        else:
+            texts = [f"{number_text(100 * number)}%" for number in numbers.tolist()]
+        if texts:
+            cells = cells.with_texts(dict(zip(rows.tolist(), texts, strict=True)))
+    # As text, a bare 0.12 among percentages is asked about.
+    return cells.as_texts() if PERCENT in formatted else cells

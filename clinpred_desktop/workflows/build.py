@@ -87,6 +87,8 @@ def prepare(table: Table, recipe: Recipe, example: Example | None = None) -> Pre
     everything = {name: column.values for name, column in predictors.items()}
     missing = selection.missing_cost(everything, events)
     selection.handle_missing(everything, events, recipe.missing)
+    if not selection.kept.any():
+        raise UserError("No rows are left to fit.", " ".join(selection.warnings))
     findings = check_data(table, predictors, with_outcome, events, recipe.patient)
 
     cases, levels = {}, {}
@@ -97,17 +99,27 @@ def prepare(table: Table, recipe: Recipe, example: Example | None = None) -> Pre
     cohort = Cohort(cases, levels, events[selection.kept], selection.patients(recipe.patient))
     source = f"the example {example.title} ({example.citation})" if example else table.name
     deciding = [table.column(condition.column) for condition, _ in table.restrictions]
-    used = [c for column in columns + deciding for c in (column, *column.sources)]
-    reading = table.reading.lasting(n for c in used for n in (c.name, c.label, *c.aliases))
+    used = [c for column in columns + deciding for c in column.with_sources]
+    reading = table.reading
+    # The next file may lack a level that a condition names, or too many to show their order.
+    for column in deciding + [source for c in used for source in c.sources]:
+        if column.kind.has_levels:
+            reading = reading.with_kind(column.name, column.kind)
+            reading = reading.with_order(column.name, column.raw.order or column.levels)
+    reading = reading.lasting(name for c in used for name in (c.name, c.label, *c.aliases))
     data = selection.data_used(cohort, used, source)
     return Prepared(recipe, reading, cohort, data, missing, findings, selection.warnings, example)
 
 
 def build(prepared: Prepared, progress: Progress = unwatched) -> Built:
-    fitted = fit(prepared.recipe, prepared.cohort, prepared.data.source, progress)
-    origin = fitted.model.provenance
     # A predictor that gives the outcome away must be known to whoever later uses the model.
     serious = [finding.text for finding in prepared.findings if finding.serious]
+    try:
+        fitted = fit(prepared.recipe, prepared.cohort, prepared.data.source, progress)
+    except UserError as error:
+        # It may also be why nothing could be fitted.
+        raise UserError(error.cause, " ".join([error.remedy, *serious]).strip()) from None
+    origin = fitted.model.provenance
     provenance = origin.replace(
         reading=prepared.reading.model_dump(mode="json"),
         notes=(*serious, *origin.notes),

@@ -39,7 +39,10 @@ def check_data(
         )
         if column.kind is not Kind.NUMBER:
             found += _rare_levels(name, column, values)
-        elif looks_like_codes(values):
+        elif column.sources and (values < 0).any():
+            where = rows_named(numbers[values < 0].tolist())
+            found.append(Finding(f"{name} ends before it starts in {where}. Check those dates."))
+        elif looks_like_codes(values) and not column.sources:
             text = f"{name} is used as a number. If its values are codes, make it a category."
             found.append(Finding(text))
         else:
@@ -94,29 +97,26 @@ def repeated_patients(table: Table, rows: Flags) -> Iterator[Finding]:
 
 def _gives_away(name: str, column: Column, values: Floats, events: Flags) -> list[Finding]:
     known = ~np.isnan(values)
-    advice = "If it is not known at the time of the assessment, leave it out."
-    for group in (events, ~events):
-        if group.sum() >= 10 and known[group].mean() > 0.98 and known[~group].mean() < 0.5:
-            return [
-                Finding(
-                    f"{name} may give the outcome away: it is recorded mainly for one outcome. {advice}",
-                    True,
-                )
-            ]
-    scores, outcomes = values[known], events[known]
-    if min(outcomes.sum(), (~outcomes).sum()) < 5 or len(column.levels) > len(scores) / 10:
+    if any(
+        group.sum() >= 10 and known[group].mean() > 0.98 and known[~group].mean() < 0.5
+        for group in (events, ~events)
+    ):
+        sign = "it is recorded mainly for one outcome"
+    elif _nearly_perfect(column, values[known], events[known]):
+        sign = "alone, it predicts it almost perfectly"
+    else:
         return []
+    advice = "If it is not known at the time of the assessment, leave it out."
+    return [Finding(f"{name} may give the outcome away: {sign}. {advice}", serious=True)]
+
+
+def _nearly_perfect(column: Column, scores: Floats, events: Flags) -> bool:
+    if min(events.sum(), (~events).sum()) < 5 or len(column.levels) > len(scores) / 10:
+        return False
     if column.kind is not Kind.NUMBER:
         levels = scores.astype(int)
-        scores = (np.bincount(levels, outcomes) / np.bincount(levels).clip(min=1))[levels]
-    if abs(auc_of(outcomes, scores) - 0.5) < 0.47:
-        return []
-    return [
-        Finding(
-            f"{name} may give the outcome away: alone, it predicts it almost perfectly. {advice}",
-            True,
-        )
-    ]
+        scores = (np.bincount(levels, events) / np.bincount(levels).clip(min=1))[levels]
+    return abs(auc_of(events, scores) - 0.5) >= 0.47
 
 
 def _missing_by_outcome(name: str, values: Floats, events: Flags) -> list[Finding]:
@@ -150,8 +150,9 @@ def _outliers(name: str, values: Floats, numbers: Ints) -> Iterator[Finding]:
     if low < middle < high and far.any():
         worst = number_text(values[far][np.abs(values[far] - middle).argmax()], 6)
         yield Finding(
-            f"{name} is far from the rest in {rows_named(numbers[far].tolist())} (as far as {worst}, "
-            f"against a median of {number_text(middle, 6)}). Check those values, or use its log."
+            f"{name} is far from the rest in {rows_named(numbers[far].tolist())} (as far as "
+            f"{worst}, against a median of {number_text(middle, 6)}). Check those values, or use "
+            "its log."
         )
 
 

@@ -1,7 +1,7 @@
 """A sheet's columns as a model's inputs, for validating it or for scoring every row."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from pydantic import ValidationError
@@ -54,11 +54,22 @@ def match_inputs(model: Model, table: Table, chosen: Mapping[str, str]) -> dict[
             column = table.column(chosen[item.name])
         else:
             column = suggest_column(table, item) or table.column(item.name)
+        column = _read_as(item, column, table.reading)
         if isinstance(item, CategoryInput):
             matched[item.name] = _as_levels(item, column.as_kind(Kind.CATEGORY))
         else:
             matched[item.name] = _as_numbers(item, column.as_kind(Kind.NUMBER))
     return matched
+
+
+def _read_as(item: Input, column: Column, reading: Reading) -> Column:
+    """With the input's own answers, whatever the column is called, and its levels not in doubt."""
+    raw = column.raw
+    answers = {**reading.answers.get(fold(item.name), {}), **raw.answers}
+    order = item.levels if isinstance(item, CategoryInput) else raw.order
+    if column.sources or (answers, order) == (raw.answers, raw.order):
+        return column
+    return replace(column, raw=replace(raw, answers=answers, order=order))
 
 
 def _as_levels(item: CategoryInput, column: Column) -> Matched:
@@ -68,12 +79,11 @@ def _as_levels(item: CategoryInput, column: Column) -> Matched:
     values[known] = positions[column.values[known].astype(int)]
     unseen = np.flatnonzero(known & np.isnan(values))
     order = unseen[column.values[unseen].argsort(kind="stable")]
+    levels, starts = np.unique(column.values[order], return_index=True)
     refusals = []
-    for rows in (
-        np.split(order, np.flatnonzero(np.diff(column.values[order])) + 1) if len(order) else []
-    ):
-        level = quoted(column.describe(column.values[rows[0]]))
-        reason = f"{item.label} is {level}, which this model has never seen. {item.limits_text}"
+    for level, rows in zip(levels, np.split(order, starts)[1:], strict=True):
+        name = quoted(column.describe(level))
+        reason = f"{item.label} is {name}, which this model has never seen. {item.limits_text}"
         refusals.append(Refusal(rows, reason))
     return Matched(column, values, refusals)
 
@@ -88,15 +98,22 @@ def _as_numbers(item: NumberInput, column: Column) -> Matched:
     # A spreadsheet keeps 12% as 0.12, and which of the two is exported varies.
     if unit == "%" and not item.unit and item.seen.highest <= 1:
         values = values / 100
-    elif item.unit == "%" and not unit and item.typical > 2 and np.fmax.reduce(values) <= 1:
+    elif (
+        item.unit == "%"
+        and np.fmax.reduce(values) <= 1
+        and (item.seen.lowest > 1 or (not unit and item.typical > 2))
+    ):
         raise UserError(
             f"{column.name} seems to hold fractions, and the model wants percentages.",
             "Format the column as a percentage, or multiply it by 100.",
         )
     impossible = item.impossible(values)
-    reason = f"{item.label} is not possible. {item.limits_text}"
-    refusals = [Refusal(np.flatnonzero(impossible), reason)] if impossible.any() else []
-    return Matched(column, np.where(impossible, np.nan, values), refusals)
+    if not impossible.any():
+        return Matched(column, values, [])
+    refusal = Refusal(
+        np.flatnonzero(impossible), f"{item.label} is not possible. {item.limits_text}"
+    )
+    return Matched(column, np.where(impossible, np.nan, values), [refusal])
 
 
 def _same_unit(first: str, second: str) -> bool:

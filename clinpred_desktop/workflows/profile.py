@@ -37,6 +37,8 @@ def profile(column: Column) -> Profile:
     ends = column.describe(lowest), column.describe(highest)
     few = highest - lowest < _BINS and not (known % 1).any()
     bins = ((known - lowest) * (1 if few else _BINS / (highest - lowest or 1))).astype(int)
-    middle = f", median {column.describe(float(np.median(known)))}" * (column.kind is Kind.NUMBER)
+    summary = f"{ends[0]} to {ends[1]}"
+    if column.kind is Kind.NUMBER:
+        summary += f", median {column.describe(float(np.median(known)))}"
     counts = np.bincount(bins.clip(max=_BINS - 1)).tolist()
-    return Profile(missing, f"{ends[0]} to {ends[1]}{middle}", counts, ends)
+    return Profile(missing, summary, counts, ends)

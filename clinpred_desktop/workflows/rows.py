@@ -35,7 +35,8 @@ class UnplacedLevel(UserError):
 
     def __init__(self, column: str, level: str, rows: Sequence[int]) -> None:
         super().__init__(
-            f"{column}: is {quoted(level)}, in {rows_named(rows)}, the event, no event, or to be left out?"
+            f"{column}: is {quoted(level)}, in {rows_named(rows)}, the event, no event, "
+            "or to be left out?"
         )
         self.level = level
 
@@ -59,13 +60,15 @@ class MissingCost:
 
     @property
     def of_imputing(self) -> str:
-        return f"keeps every row, with {count(self.cells, 'value')} estimated from the other predictors"
+        values = count(self.cells, "value")
+        return f"keeps every row, with {values} estimated from the other predictors"
 
 
 class IncompleteRows(UserError):
     def __init__(self, cost: MissingCost) -> None:
+        rows = count(cost.incomplete, "row has", "rows have")
         super().__init__(
-            f"{count(cost.incomplete, 'row has', 'rows have')} no value for {listed(cost.columns, 'or')}.",
+            f"{rows} no value for {listed(cost.columns, 'or')}.",
             f"Leaving them out {cost.of_dropping}; imputing {cost.of_imputing}.",
         )
         self.cost = cost
@@ -80,10 +83,20 @@ def outcome_column(table: Table, name: str) -> Column:
     column = table.column(name).as_kind(Kind.CATEGORY)
     if len(column.typed.levels) > MOST_OUTCOME_LEVELS:
         raise UserError(
-            f"{column.name} has {len(column.typed.levels):,} different values, so it is not a yes/no outcome.",
+            f"{column.name} has {len(column.typed.levels):,} different values, so it is not a "
+            "yes/no outcome.",
             "Choose another column, or derive an outcome from a cut-off.",
         )
     return column
+
+
+def no_such_level(column: Column, events: Sequence[str]) -> UserError:
+    return UserError(
+        f"{column.name} has no level {listed([*map(quoted, events)], 'or')}.",
+        f"Name the event from {listed(column.levels)}."
+        if column.levels
+        else "The column is empty.",
+    )
 
 
 def place_levels(table: Table, column: Column, outcome: BinaryOutcome) -> BinaryOutcome:
@@ -96,18 +109,18 @@ def place_levels(table: Table, column: Column, outcome: BinaryOutcome) -> Binary
 
     events, left_out = found(outcome.events), found(outcome.left_out)
     if not events:
-        raise UserError(
-            f"{column.name} has no level {listed([quoted(event) for event in outcome.events], 'or')}.",
-            f"Name the event from {listed(levels)}." if levels else "The column is empty.",
-        )
+        raise no_such_level(column, outcome.events)
     non_events = [level for level in found(outcome.non_events) if level not in events + left_out]
     rows = {
         level: table.rows[(column.values == p) & table.included] for p, level in enumerate(levels)
     }
     rest = [lv for lv in levels if lv not in events + left_out + non_events and len(rows[lv])]
-    if rest and not non_events:
-        non_events = [max(rest, key=lambda level: (yes_or_no(level) is not None, len(rows[level])))]
-        rest.remove(non_events[0])
+    # "No" is the opposite of "Yes" whatever else has been named as no event.
+    opposites = {not meaning for meaning in map(yes_or_no, events) if meaning is not None}
+    plain = [level for level in rest if yes_or_no(level) in opposites]
+    if rest and not (plain or non_events):
+        plain = [max(rest, key=lambda level: (yes_or_no(level) is not None, len(rows[level])))]
+    non_events, rest = plain + non_events, [level for level in rest if level not in plain]
     if rest:
         raise UnplacedLevel(column.name, rest[0], rows[rest[0]].tolist())
     return outcome.replace(

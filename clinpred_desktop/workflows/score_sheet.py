@@ -12,10 +12,11 @@ from clinpred_desktop.reports import scored_sheet
 from clinpred_desktop.reports.content import Format
 from clinpred_desktop.reports.model_facts import INTENDED_USE, model_facts
 from clinpred_desktop.reports.scored_sheet import OutputColumn
-from clinpred_desktop.scoring.arrays import Flags, Ints
+from clinpred_desktop.scoring.arrays import Cases, Flags, Ints
 from clinpred_desktop.scoring.inputs import NumberInput
 from clinpred_desktop.scoring.model import Model, Risks, Status
-from clinpred_desktop.spreadsheets.grid import Cells
+from clinpred_desktop.spreadsheets.column import Column
+from clinpred_desktop.spreadsheets.grid import Cells, batches
 from clinpred_desktop.spreadsheets.reading import DATES, DECIMAL, TWIN, Kind
 from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.wording import count, rows_named
@@ -38,7 +39,7 @@ class _Remarks:
 
     @property
     def cells(self) -> Cells:
-        return Cells(np.full(len(self.codes), np.nan), self.codes, self.texts)
+        return Cells.of_codes(self.codes, self.texts)
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,9 @@ class Scored:
     def summary(self) -> str:
         total, cautioned = len(self.table), int(np.count_nonzero(self.cautions.codes))
         parts = [f"Scored {total - self.refused:,} of {count(total, 'row')}."]
-        parts += [f"{count(self.refused, 'row has', 'rows have')} a reason instead."] * bool(
-            self.refused
-        )
-        parts += [f"{count(cautioned, 'row has', 'rows have')} a caution."] * bool(cautioned)
+        for rows, what in ((self.refused, "a reason instead"), (cautioned, "a caution")):
+            if rows:
+                parts.append(f"{count(rows, 'row has', 'rows have')} {what}.")
         return " ".join(parts)
 
     @property
@@ -93,31 +93,41 @@ class Scored:
         return f"{self.model.title} ({self.status.text.lower()}{example})"
 
     def _columns(self) -> list[OutputColumn]:
-        model, risks, rows = self.model, self.risks, len(self.table)
-        blank = np.full(rows, np.nan)
+        model, risks = self.model, self.risks
         scored = (self.problems.codes == 0).astype(np.int32)
         bands = (model.band_index(risks.estimate) + 1) * scored
         added = [
             OutputColumn("Risk", Cells.of_numbers(risks.estimate), Format.PERCENT, 10),
             OutputColumn("Lower 95%", Cells.of_numbers(risks.lower), Format.PERCENT, 15),
             OutputColumn("Upper 95%", Cells.of_numbers(risks.upper), Format.PERCENT, 15),
-            OutputColumn("Band", Cells(blank, bands, ["", *(band.name for band in model.bands)])),
+            OutputColumn("Band", Cells.of_codes(bands, ["", *(band.name for band in model.bands)])),
             OutputColumn(
-                "Action", Cells(blank, bands, ["", *(band.action for band in model.bands)])
+                "Action", Cells.of_codes(bands, ["", *(band.action for band in model.bands)])
             ),
             OutputColumn("Why not scored", self.problems),
             OutputColumn("Caution", self.cautions),
             OutputColumn("Sheet row", Cells.of_numbers(self.table.rows.astype(float))),
-            OutputColumn("Model", Cells(blank, scored, ["", self._model_text])),
+            OutputColumn("Model", Cells.of_codes(scored, ["", self._model_text])),
         ]
         taken = {column.title.casefold() for column in added}
         own = []
         for column in self.table.columns:
-            cells = column.raw.cells
-            shown_as = Format.TEXT if column.kind is Kind.IDENTIFIER else Format.FULL
             title = f"{column.name} (original)" if column.name.casefold() in taken else column.name
-            own.append(OutputColumn(title, cells.as_texts() if cells.suffix else cells, shown_as))
+            own.append(_as_written(title, column))
         return own + added
+
+
+def _as_written(title: str, column: Column) -> OutputColumn:
+    cells = column.raw.cells
+    if column.kind is Kind.IDENTIFIER:
+        return OutputColumn(title, cells, Format.TEXT)
+    if column.kind is not Kind.NUMBER or column.raw.mark != "," or column.typed.unit == "%":
+        return OutputColumn(title, cells.as_texts() if cells.suffix else cells)
+    # Beside risks with decimal points, this sheet's 1.250 would pass for one and a quarter.
+    read = ~np.isnan(column.values)
+    numbers, codes = np.where(read, column.values, cells.numbers), np.where(read, 0, cells.codes)
+    shown_as = Format.TEXT if column.doubts else Format.FULL
+    return OutputColumn(title, Cells(numbers, codes, cells.texts), shown_as)
 
 
 def check_suffix(path: Path) -> None:
@@ -125,7 +135,13 @@ def check_suffix(path: Path) -> None:
         raise UserError(f"{path.name} is neither .xlsx nor .csv.", "End the name with one of them.")
 
 
-def score_sheet(model: Model, status: Status, table: Table, chosen: Mapping[str, str]) -> Scored:
+def score_sheet(
+    model: Model,
+    status: Status,
+    table: Table,
+    chosen: Mapping[str, str],
+    progress: Progress = unwatched,
+) -> Scored:
     matched = match_inputs(model, table, chosen)
     doubts = [doubt for match in matched.values() for doubt in match.column.doubts]
     # A doubt about a whole column would leave nothing worth writing.
@@ -133,22 +149,21 @@ def score_sheet(model: Model, status: Status, table: Table, chosen: Mapping[str,
         raise Unanswered(general)
 
     problems, cautions = _Remarks(len(table)), _Remarks(len(table))
-    cases = {name: match.values.copy() for name, match in matched.items()}
+    cases = {name: match.values for name, match in matched.items()}
     for item in model.inputs:
         match = matched[item.name]
         blank = np.isnan(match.values)
         reasons = [(d.positions, d.without_rows) for d in match.column.doubts]
-        doubted = np.isin(np.arange(len(table)), [p for rows, _ in reasons for p in rows])
+        doubted = np.zeros(len(table), dtype=bool)
+        for rows, _ in reasons:
+            doubted[rows] = True
         reasons += [(r.positions[~doubted[r.positions]], r.reason) for r in match.refusals]
         for rows, reason in reasons:
             problems.add(rows, reason)
-            cases[item.name][rows], blank[rows] = np.nan, False
+            blank[rows] = False
         problems.add(blank, f"{item.label} is missing.")
 
-    found = model.predict(cases)
-    risks = Risks(
-        *(np.broadcast_to(r, len(table)) for r in (found.estimate, found.lower, found.upper))
-    )
+    risks, unusual = _predict(model, cases, len(table), progress)
     extreme = np.isnan(risks.estimate + risks.lower) & (problems.codes == 0)
     problems.add(extreme, "The values are too extreme to give a risk.")
     scored = problems.codes == 0
@@ -158,9 +173,7 @@ def score_sheet(model: Model, status: Status, table: Table, chosen: Mapping[str,
                 item.extrapolated(cases[item.name]) & scored,
                 f"Extrapolation: {outside_text(item)}.",
             )
-    cautions.add(
-        model.unusual(cases) & scored & (cautions.codes == 0), f"Extrapolation: {UNUSUAL}."
-    )
+    cautions.add(unusual & scored & (cautions.codes == 0), f"Extrapolation: {UNUSUAL}.")
     for condition, met in table.restrictions:
         cautions.add(~met & scored, f"The model is for rows where {condition.text}.")
     spans = model.band_index(risks.lower) != model.band_index(risks.upper)
@@ -169,3 +182,15 @@ def score_sheet(model: Model, status: Status, table: Table, chosen: Mapping[str,
         *(np.where(scored, r, np.nan) for r in (risks.estimate, risks.lower, risks.upper))
     )
     return Scored(model, status, table, risks, problems.cells, cautions.cells)
+
+
+def _predict(model: Model, cases: Cases, rows: int, progress: Progress) -> tuple[Risks, Flags]:
+    """The risks, and which cases are unusual. In batches, to keep the working arrays small."""
+    risks, unusual = Risks(*np.empty((3, rows))), np.empty(rows, dtype=bool)
+    for batch in batches(rows):
+        progress(batch.start / rows)
+        some = {name: values[batch] for name, values in cases.items()}
+        found = model.predict(some)
+        risks.estimate[batch], unusual[batch] = found.estimate, model.unusual(some)
+        risks.lower[batch], risks.upper[batch] = found.lower, found.upper
+    return risks, unusual

@@ -66,7 +66,7 @@ def gather(model: Model, table: Table, request: Request) -> Gathered:
         for refusal in match.refusals:
             rows = np.zeros(len(table), dtype=bool)
             rows[refusal.positions] = True
-            selection.leave_out(rows, refusal.reason.partition(". ")[0])
+            selection.leave_out(rows, refusal.reason.rpartition(". It must be")[0])
     values = {name: match.values for name, match in matched.items()}
     levels = {i.name: i.levels for i in model.inputs if isinstance(i, CategoryInput)}
     return _finish(selection, request, values, levels, events, columns)
@@ -82,9 +82,8 @@ def validate_model(model: Model, table: Table, request: Request) -> Validated:
     risks = np.broadcast_to(model.risk_at(model.predictor.score(cases)), len(cohort))
     outside = np.logical_or.reduce([i.extrapolated(cohort.cases[i.name]) for i in model.inputs])
     if np.any(outside):
-        gathered.warnings.append(
-            f"{count(int(outside.sum()), 'row has', 'rows have')} a value outside the development data."
-        )
+        rows = count(int(outside.sum()), "row has", "rows have")
+        gathered.warnings.append(f"{rows} a value outside the development data.")
     same = cohort.fingerprint == origin.data_fingerprint
     if not same and table.name == origin.source:
         gathered.warnings.append(
@@ -105,6 +104,11 @@ def validate_risks(table: Table, name: str, request: Request) -> Validated:
             "Risks run from 0 to 1. For percentages, end the column's name with “(%)”.",
         )
     selection.leave_out(np.isnan(risks), f"no {column.name}")
+    if column.typed.unit == "%" and np.fmax.reduce(column.values) <= 1:
+        selection.notes.append(
+            f"{column.name} is read as percentages, and none is above 1%. If they are fractions, "
+            "take “%” out of its name."
+        )
     gathered = _finish(selection, request, {name: risks}, {}, events, [column])
     return _evaluated(None, gathered, gathered.cohort.cases[name], Basis.EXTERNAL)
 
