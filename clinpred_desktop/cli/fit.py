@@ -35,6 +35,8 @@ def run(options: Namespace) -> Output:
     check_writable(options.out, options.file)
     if options.report:
         check_report_path(options.report, options.file)
+        if options.report.resolve() == options.out.resolve():
+            raise UserError("--out and --report are the same file.", "Give each its own name.")
     bands = checked_bands([_band(text) for text in options.band]) if options.band else ()
     table = open_table(options.file, options)
     with questions_as_options():

@@ -72,7 +72,9 @@ def make_parser() -> ArgumentParser:
 
     score = command("score", "Give the risk for one case, or for every row of a sheet.")
     score.add_argument("model", help="a file, or a name in the library")
-    score.add_argument("values", nargs="*", metavar="NAME=VALUE", help="a value may be “unknown”")
+    score.add_argument(
+        "values", nargs="*", default=[], metavar="NAME=VALUE", help="a value may be “unknown”"
+    )
     score.add_argument("--cases", type=Path, metavar="FILE")
     score.add_argument("--out", type=Path, metavar="FILE", help="an .xlsx or .csv file")
     _sheet_options(score, matching=True)

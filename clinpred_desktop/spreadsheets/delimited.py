@@ -50,7 +50,7 @@ def read_delimited(name: str, data: bytes, layout: Layout, progress: Progress) -
 
             columns = None
             if head and len(data) >= _SMALL_FILE:
-                columns = _read_quickly(_columns_of(head), stream, separator, tick)
+                columns = _read_quickly(_columns_of(head), stream, separator, b'"' in data, tick)
             if columns is None:
                 columns = _read_exactly(_records(_rewound(stream), separator), tick)
             elif len(columns[0]) < lines:
@@ -94,6 +94,8 @@ def _separator(opening: str) -> str:
     lines = [line for line in opening.split("\n")[:60] if line.strip()]
     sample = "\n".join(lines[:-1] if len(lines) > 40 else lines).replace("\0", "")
     present = [separator for separator in SEPARATORS if separator in sample]
+    if present == [","] and "," not in lines[0] and all(map(_PLAIN_NUMBER, lines[1:])):
+        return ";"  # A single column, with decimal commas.
     if len(present) < 2:
         return (present or [","])[0]
     from clevercsv import Detector  # Slow to load, and most files leave it nothing to decide.
@@ -161,7 +163,7 @@ def _joined(parts: list[list[Cells]], tick: Progress) -> list[Cells]:
 
 
 def _read_quickly(
-    head: list[Cells], stream: TextIO, separator: str, tick: Progress
+    head: list[Cells], stream: TextIO, separator: str, has_quotes: bool, tick: Progress
 ) -> list[Cells] | None:
     """With the rest of a large file, or None if it is irregular. Plain numbers are parsed in C."""
     import pandas as pd
@@ -192,7 +194,7 @@ def _read_quickly(
             keep_default_na=False,
             na_values=blanks,
             skip_blank_lines=False,
-            skipinitialspace=True,
+            skipinitialspace=has_quotes,  # Slow, and spaces matter only before a quotation mark.
             low_memory=False,
             chunksize=max(500, _CHUNK_CELLS // width),
         ) as chunks:

@@ -119,11 +119,11 @@ class Cells:
         return number_text(number) + self.suffix if number == number else ""
 
     def filled(self) -> Flags:
-        filled = self.numbers == self.numbers
-        rows = np.flatnonzero(self.codes)
-        spaces = np.fromiter((text.isspace() for text in self.texts), bool, len(self.texts))
-        filled[rows] = ~spaces[self.codes[rows]]
-        return filled
+        spaces = np.fromiter(map(str.isspace, self.texts), bool, len(self.texts))
+        written = self.codes > 0
+        if spaces.any():
+            written &= ~spaces[self.codes]
+        return written | (self.numbers == self.numbers)
 
     @cached_property
     def tally(self) -> tuple[Ints, Ints]:

@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-import numpy as np
-
+from clinpred_desktop.scoring.arrays import Floats
 from clinpred_desktop.scoring.inputs import MOST_LEVELS
 from clinpred_desktop.spreadsheets.grid import UNCALCULATED, Cells
 from clinpred_desktop.spreadsheets.reading import Kind
@@ -86,7 +85,7 @@ def guess_kind(name: str, cells: Cells, answers: Mapping[str, str]) -> Kind:
     coded = len(digits) == len(texts) and any(len(t) > 11 or re.match(r"0\d\d", t) for t in digits)
     if (coded and 2 * distinct > min(total, 2 * MOST_LEVELS)) or _counts_rows(cells):
         return Kind.IDENTIFIER
-    if _is_numeric(texts, len(numbers), distinct):
+    if _is_numeric(texts, numbers, distinct):
         return Kind.NUMBER
     if sum(times for text, times in texts.items() if read_date(text)) >= 0.7 * total:
         return Kind.DATE
@@ -105,25 +104,28 @@ def _counts_rows(cells: Cells) -> bool:
     )
 
 
-def _is_numeric(texts: Counter[str], native: int, distinct: int) -> bool:
-    bare, nearly = native, 0
+def _is_numeric(texts: Counter[str], numbers: Floats, distinct: int) -> bool:
+    bare, nearly = len(numbers), 0
+    measured = bool((numbers > 9).any() or (numbers[:_SAMPLE] % 1).any())
     units: Counter[str] = Counter()
     for text, times in texts.items():
         numeral = read_numeral(text)
         if numeral and not numeral.suffix:
             bare += times
+            measured |= len(text) > 1
         elif numeral and is_unit(numeral.suffix):
             units[fold(numeral.suffix)] += times
         elif (inside := read_numeral(text.strip("<>≤≥= ()*-"))) and not inside.suffix:
             nearly += times  # <0.5, (12) and 12*: numbers that will be asked about.
-    plain, total = bare + max(units.values(), default=0), native + texts.total()
+    plain, total = bare + max(units.values(), default=0), len(numbers) + texts.total()
     # A few values, of which many are not numbers, are levels: 1, 2, 3a, 3b or <20, 20-50, >50.
-    if distinct <= 12:
+    # But <5, 201 and 7.4 are a laboratory's results, however many are below its limit.
+    if distinct <= 12 and not (measured and bare + nearly == total):
         return bare >= 0.8 * total or (plain >= 0.8 * total and len(units) == 1)
-    return plain + nearly >= 0.6 * total and plain >= 0.1 * total
+    return plain + nearly >= 0.6 * total and plain > 0
 
 
-def looks_like_codes(values: np.ndarray) -> bool:
+def looks_like_codes(values: Floats) -> bool:
     """A few small whole numbers, which may stand for levels."""
     known = values[values == values]
     return len(known) >= 20 and known.min() >= 0 and known.max() <= 9 and not (known % 1).any()

@@ -14,8 +14,8 @@ from clinpred_desktop.values import fold, is_missing, read_date, read_numeral, t
 _SEARCHED_ROWS = 100
 # The whole label must fit: "Total hip replacement", "Max Weber" and "SD-014" are patients.
 _SUMMARY = re.compile(
-    r"\W*((grand |sub-? ?|overall )?totals?|sum|summe|gesamt\w*|mean|average|median|count|n"
-    r"|(?P<or_a_name>sd|min|max)|minimum|maximum|std\.? ?dev\w*)"
+    r"\W*((grand |sub-? ?|overall )?totals?|sum|summe|gesamt\w*|mean|average|median|count"
+    r"|(?P<or_a_value>n|sd|min|max)|minimum|maximum|std\.? ?dev\w*)"
     r"(\W*| ?[:(=].*| (of|for|all|patients|records|rows|cases|count|number)\b.*)"
 )
 _SUBTOTAL = re.compile(r"^\W*(sub-? ?)?total\b|\b(sub)?total\W*$", re.I)
@@ -145,6 +145,8 @@ def _is_units_row(grid: Grid, body: Ints) -> bool:
     cells = grid.row(body[0])
     if _value_count(cells):
         return False
+    if not "".join(cells).strip("-"):  # A rule under the header, or dashes for "no unit".
+        return True
     over_numbers = [cells[index] for index in _numeric_columns(grid, body[1:])]
     units = [text for text in over_numbers if not is_no_value(text) and text[0] not in "<>"]
     return bool(units) and not _like_a_patient(grid, cells, body[1:50])
@@ -178,18 +180,14 @@ def _footer(grid: Grid, body: Ints, filled: Ints) -> list[int]:
         apart = body[position] - body[max(0, position - 5)] > min(position, 5)
         note = alone and (apart or _NOTE.fullmatch(label) or label.count(" ") > 2)
         if note or _SUMMARY.fullmatch(label):
-            # The rows just above may be notes too, so look further up if there is room.
-            patients = body[: max(1, position - 5)][-200:]
-            if _like_a_patient(grid, grid.row(row), patients) and not _is_total(
-                grid, row, patients
-            ):
+            if _like_a_patient(grid, grid.row(row), body[:position][-200:]):
                 break
         elif not _sums_the_rest(grid, body[: position + 1], filled):
             break
         footer.insert(0, row)
-    # "Max" is a statistic only beside others.
+    # "Max" and "N" are statistics only beside others.
     if len(footer) == 1 and (summary := _SUMMARY.fullmatch(_label(grid, footer[0]))):
-        return [] if summary["or_a_name"] else footer
+        return [] if summary["or_a_value"] else footer
     return footer
 
 
@@ -237,8 +235,9 @@ def _interruptions(grid: Grid, header: int, body: Ints) -> list[int]:
         ]
         rows = body[np.isin(column.codes[body], codes)] if codes else body[:0]
         others = np.setdiff1d(body[:400], rows)[:200]
+        rare = 3 * len(rows) < len(body)  # Or "Total" is a level, as of hip replacement.
         for row in rows.tolist() if len(others) else []:
-            if grid.row(row) == names or _is_subtotal(grid, row, others):
+            if grid.row(row) == names or (rare and _is_subtotal(grid, row, others)):
                 found.add(row)
     return sorted(found)
 

@@ -19,7 +19,7 @@ from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.reading import Reading
 from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.values import fold, tidy
-from clinpred_desktop.wording import listed
+from clinpred_desktop.wording import listed, quoted
 from clinpred_desktop.workflows.checks import Finding, check_data
 from clinpred_desktop.workflows.rows import (
     MissingCost,
@@ -140,9 +140,13 @@ def _in_sheet_terms(
             role = "the outcome" if column.name == outcome.name else "a predictor already"
             raise UserError(f"{column.name} is {role}.", "Take it out of the predictors.")
         if not column.kind.can_predict:
+            texts = dict.fromkeys(column.raw.cells.text(row) for row in range(min(len(table), 50)))
+            examples = listed([quoted(text) for text in texts if text][:3])
             raise UserError(
-                f"{column.name} is of the type “{column.kind}”, which cannot be a predictor.",
-                "Leave it out or, if it is really a number or a category, change its type.",
+                f"{column.name} is of the type “{column.kind}”, which cannot be a predictor. "
+                f"It holds {examples or 'no values at first'}.",
+                "Leave it out or, if it is really a number or a category, change its type "
+                "(--number or --category).",
             )
         columns[column.name] = column
         unit = column.typed.unit if predictor.unit is None else predictor.unit

@@ -105,7 +105,7 @@ def _as_numbers(item: NumberInput, column: Column) -> Matched:
     ):
         raise UserError(
             f"{column.name} seems to hold fractions, and the model wants percentages.",
-            "Format the column as a percentage, or multiply it by 100.",
+            "Multiply it by 100, or format it as a percentage in an xlsx file.",
         )
     impossible = item.impossible(values)
     if not impossible.any():

@@ -36,7 +36,9 @@ def profile(column: Column) -> Profile:
     lowest, highest = float(known.min()), float(known.max())
     ends = column.describe(lowest), column.describe(highest)
     few = highest - lowest < _BINS and not (known % 1).any()
-    bins = ((known - lowest) * (1 if few else _BINS / (highest - lowest or 1))).astype(int)
+    # Halved, so that the widest range of numbers does not overflow.
+    span = 0.5 if few else (highest / 2 - lowest / 2) / _BINS or 1
+    bins = ((known / 2 - lowest / 2) / span).astype(int)
     summary = f"{ends[0]} to {ends[1]}"
     if column.kind is Kind.NUMBER:
         summary += f", median {column.describe(float(np.median(known)))}"

@@ -26,6 +26,8 @@ AGES = list(range(40, 80))
         (["None", "Mild", "Severe"], Kind.ORDERED),
         (["1", "2", "3a", "3b"], Kind.CATEGORY),
         (["<20", "20-50", ">50"], Kind.CATEGORY),
+        (["0", "1", "2", ">2", ">2"], Kind.CATEGORY),
+        (["<5"] * 20 + ["201", "7.4"], Kind.NUMBER),
         (["5 mg", "10 mg", "20 mg"], Kind.NUMBER),
         (["3 Jan 2024", "2024-02-01"], Kind.DATE),
         ([f"{n:05}" for n in AGES], Kind.IDENTIFIER),
@@ -58,6 +60,10 @@ def test_numbers(texts, values, unit):
 
 def test_a_semicolon_file_has_one_convention_for_a_column():
     assert shown(table_of("x;y\n0,435;a\n1,286;b\n2,87;a").column("x")) == [0.435, 1.286, 2.87]
+
+
+def test_a_single_column_may_have_decimal_commas():
+    assert shown(table_of("x\n0,435\n1,286\n2,87").column("x")) == [0.435, 1.286, 2.87]
 
 
 def test_commas_that_could_be_either_are_asked_about():

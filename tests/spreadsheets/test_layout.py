@@ -55,6 +55,9 @@ def test_footers_are_set_aside_visibly(below):
         ["Operation,Age,Died", "Total,50,1", "Hemi,61,0", "Hemi,63,0", "Total,44,1"],
         ["Operation,Age,Died", "Partial,50,1", "Subtotal colectomy,61,0", "Partial,44,1"],
         ["ID,Operation,Age", "1,Partial,50", "2,Subtotal,", "3,Total,44"],
+        ["Hip,Age,Died", "Total,,1", "Hemi,61,0", "Total,63,0", "Hemi,44,1"],
+        ["Smoker,Age", "Y,50", "Y,61", "N,44"],
+        ["Smoker,Age", "Y,50", "N,61", "N,440"],
         [HEADER, *PATIENTS, "", "P12,,,"],
         ["ID,Hb,CRP", "P0,pending,pending", *(f"P{n},1{n},{n}.5" for n in range(1, 9))],
         ["Hb,CRP", "not done,not done", *(f"1{n},{n}.5" for n in range(1, 9))],
@@ -65,6 +68,10 @@ def test_footers_are_set_aside_visibly(below):
 def test_no_patient_is_set_aside(lines):
     table = read(*lines)
     assert (len(table), table.sheet.notes) == (len([*filter(None, lines)]) - 1, [])
+
+
+def test_a_rule_under_the_header_is_no_patient():
+    assert len(read(HEADER, "-------,---,---,------", *PATIENTS)) == 12
 
 
 def test_a_row_of_units_gives_the_units():
