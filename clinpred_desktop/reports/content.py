@@ -21,6 +21,7 @@ class Format(StrEnum):
     ONE_PLACE = "0.0"
     TWO_PLACES = "0.00"
     THREE_PLACES = "0.000"
+    SIX_PLACES = "0.000000"
     WHOLE_PERCENT = "0%"
     PERCENT = "0.0%"
     FULL = "General"

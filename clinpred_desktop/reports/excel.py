@@ -9,7 +9,6 @@ from openpyxl.drawing.image import Image
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.styles import Alignment, Border, Font, Side
 from openpyxl.utils import get_column_letter
-from openpyxl.utils.units import pixels_to_EMU
 from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
@@ -29,9 +28,10 @@ from clinpred_desktop.reports.excel_charts import ChartMaker
 from clinpred_desktop.reports.pictures.nomogram import nomogram_png
 from clinpred_desktop.reports.workbook import ACCENT, MUTED, RULE, WARNING, font, put, put_header
 
-_PAGE = 120  # In characters. Text is wrapped to this width.
-_FIRST, _OTHER = 26, 12
+_PAGE = 128  # In characters. Text is wrapped to this width.
+_FIRST, _OTHER = 26, 13
 _PIXELS = 7  # In the width of a character.
+_EMU = 9525  # In a pixel.
 _CHART_ROWS = 18
 _STYLES = {
     "body": font(),
@@ -76,7 +76,7 @@ class _SheetWriter:
         columns = max([0, *(len(table.headings) for table in tables)])
         self._wide = columns > 12
         if self._wide:
-            self._widths = [10.0] * columns
+            self._widths = [11.5] * columns
         else:
             names = [str(row[0]) for table in tables for row in table.rows]
             self._widths = [min(42, max([_FIRST, *(len(name) + 3 for name in names)]))]
@@ -122,13 +122,15 @@ class _SheetWriter:
         if last > first:
             self._sheet.merge_cells(None, self._row, first, self._row, last)
         size = style.size or 11
-        letters = (sum(self._widths[first - 1 : last]) - 2 * indent) * 11 / size
+        # A width is counted in digits, which are wider than the average letter.
+        letters = (sum(self._widths[first - 1 : last]) - 2 * indent) * 11.6 / size
         lines = sum(max(1, math.ceil(len(line) / letters)) for line in text.split("\n"))
         row = self._sheet.row_dimensions[self._row]
         row.height = min(409, max(row.height or 0, lines * size * 1.35 + 4))
 
     def _line(self, text: str, style: Font) -> None:
-        self._span(text, 1, self._last, style)
+        # Clear of a wide table's first column, which is repeated on each printed page.
+        self._span(text, 1 + self._wide, self._last, style)
         self._row += 1
 
     def _facts(self, facts: Facts) -> None:
@@ -149,7 +151,7 @@ class _SheetWriter:
         # A last column of words takes the rest of the page.
         end = self._last if table.headings[-1].format is Format.TEXT else count
         self._table_header(table, end)
-        body, right = font(), Alignment("right", "center")
+        body, right = font(), Alignment("right", "center", indent=1)
         for values in table.rows:
             for column, (value, head) in enumerate(zip(values, table.headings, strict=True), 1):
                 if head.format is Format.TEXT:
@@ -190,7 +192,7 @@ class _SheetWriter:
         left, column = share * sum(self._widths), 0
         while left > self._widths[column] and column < len(self._widths) - 1:
             left, column = left - self._widths[column], column + 1
-        return AnchorMarker(column, pixels_to_EMU(int(left * _PIXELS)), row - 1)
+        return AnchorMarker(column, int(left * _PIXELS * _EMU), row - 1)
 
     def _place_charts(self, block: Charts) -> None:
         share = 1 / len(block.charts) if len(block.charts) > 1 else 0.65

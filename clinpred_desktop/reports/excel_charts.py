@@ -100,7 +100,7 @@ def _shape_axis(axis: Any, scale: Scale) -> None:
     axis.delete = False  # openpyxl's default hides the axes in Excel.
     axis.title = _title(scale.title, 1000)
     axis.scaling.min, axis.scaling.max = scale.low, scale.high
-    axis.majorUnit = -scale.low or round_step(scale.high, 6)
+    axis.majorUnit = round_step(scale.high, 6)
     axis.number_format, axis.tickLblPos, axis.crosses = scale.format.value, "low", "min"
     axis.numFmt.sourceLinked = False
     axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill="EDF1F3"))

@@ -91,7 +91,7 @@ def model_section(model: Model) -> Section:
                 f"(t(k) − t(k−1))] / (t(k) − t(1))². Knots for {knots}."
             )
         )
-    numbers = [Heading(title=t, format=Format.FULL) for t in ("Coefficient", "Standard error")]
+    numbers = [Heading(title=t, format=Format.SIX_PLACES) for t in ("Coefficient", "Std. error")]
     rows = zip(names, predictor.coefficients, errors, strict=True)
     blocks.append(Table.of([Heading(title="Term"), *numbers], rows))
     return Section(title="Model", blocks=blocks)
@@ -101,7 +101,8 @@ def nomogram_section(model: Model) -> Section:
     nomogram = Nomogram(model)
     blocks: list[Block] = [
         Text(
-            text="Read each value's points on the top scale, add them up, and find the total's risk."
+            text="Read each value's points on the top scale, add them "
+            "up, and find the total's risk."
         ),
         NomogramOf(model=model),
         heading("Points"),

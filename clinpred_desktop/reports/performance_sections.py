@@ -26,6 +26,7 @@ from clinpred_desktop.reports.content import (
 )
 from clinpred_desktop.reports.plain_words import MEANINGS
 from clinpred_desktop.scoring.model import Estimate
+from clinpred_desktop.scoring.nomogram import round_step
 
 CALIBRATION = ("Calibration intercept", "Calibration slope", "O/E ratio", "ICI", "Brier score")
 _ROC_POINTS = 300
@@ -157,7 +158,8 @@ def calibration_section(evaluation: Evaluation) -> Section:
         Text(text="Does the event happen as often as the risks say? On the dashed line, it does."),
         Charts(charts=(calibration_chart(evaluation), _spread_chart(evaluation))),
         note(
-            f"The curve is a lowess smooth with its approximate band. Checked by {evaluation.method}."
+            "The curve is a lowess smooth with its approximate band. "
+            f"Checked by {evaluation.method}."
         ),
         measures_table(evaluation, CALIBRATION),
         heading("Patients grouped by risk"),
@@ -215,15 +217,17 @@ def decision_chart(rows: Sequence[AtThreshold]) -> Chart:
     rows = [row for row in rows if row.threshold <= min(end, 0.9)]
     x, top = [row.threshold for row in rows], _top([rate])
 
+    foot = -round_step(top, 6)
+
     def drawn(values: list[float | None]) -> list[float]:
-        return [max(-top / 5, value or 0.0) for value in values]
+        return [max(foot, value or 0.0) for value in values]
 
     # Acting on all plunges; it stops at the foot of the chart, and does not run along it.
-    everyone = [row for row in rows if row.treat_all >= -top / 5] or rows[:1]
+    everyone = [row for row in rows if row.treat_all >= foot] or rows[:1]
     return Chart(
         title="Decision curve",
         x=Scale(title="Threshold for action", high=min(end, 0.9)),
-        y=Scale(title="Net benefit", low=-top / 5, high=top, format=Format.TWO_PLACES),
+        y=Scale(title="Net benefit", low=foot, high=top, format=Format.TWO_PLACES),
         series=(
             Series(name="Act on no one", style="reference", x=(0, x[-1]), y=(0, 0)),
             Series(

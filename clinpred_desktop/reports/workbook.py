@@ -39,7 +39,7 @@ def put_header(sheet: Worksheet, row: int, column: int, title: str, align: str =
     cell = put(sheet, row, column, title)
     cell.font, cell.fill = font(10, "FFFFFF", bold=True), PatternFill("solid", fgColor=ACCENT)
     cell.alignment = Alignment(
-        horizontal=align, vertical="center", wrap_text=True, indent=align == "left"
+        horizontal=align, vertical="center", wrap_text=True, indent=align != "center"
     )
     cell.border = Border(left=Side("thin", "FFFFFF"))
 

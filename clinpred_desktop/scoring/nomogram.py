@@ -67,7 +67,7 @@ class Nomogram:
         self.model = model
         self._ticks = {item.name: _ticks(item) for item in model.inputs}
         self._grids = {
-            item.name: np.array(sorted({*item.grid(80).tolist(), *self._ticks[item.name]}))
+            item.name: np.array(sorted({*_steps(item).tolist(), *self._ticks[item.name]}))
             for item in model.inputs
         } | dict(grids or {})
         self._scales = _share_out(model)
@@ -137,7 +137,9 @@ class Nomogram:
         axes = []
         for stretch in stretches:
             low, high = values[stretch][[0, -1]]
-            part = [f"{number_text(low, 4)} to {number_text(high, 4)}"] if len(stretches) > 1 else []
+            part = (
+                [f"{number_text(low, 4)} to {number_text(high, 4)}"] if len(stretches) > 1 else []
+            )
             inside = [tick for tick in self._ticks[item.name] if low <= tick <= high]
             ticks = tuple(dict.fromkeys([low, high, *inside]))
             caption = ", ".join(conditions + part)
@@ -200,13 +202,24 @@ def round_step(span: float, most_steps: int) -> float:
     return next(m * power for m in (1, 2, 5, 10) if span / (m * power) <= most_steps)
 
 
+def _steps(item: Input) -> Floats:
+    """A count or an age turns, if it turns at all, at a whole number."""
+    grid = item.grid(80)
+    whole = isinstance(item, NumberInput) and item.seen.whole and item.above is None
+    return grid.round() if whole and np.ptp(grid) >= 40 else grid
+
+
 def _ticks(item: Input) -> tuple[float, ...]:
     if isinstance(item, CategoryInput):
         return tuple(item.grid(0).tolist())
     low, high = item.seen.lowest, item.seen.highest
     ticks = []
     if item.above is not None:  # A log axis wants 1, 2, 5, 10.
-        ticks += [m * 10.0**power for m in (1, 2, 5) for power in range(-6, 10)]
+        least = max(
+            -item.above / 2, item.seen.whole
+        )  # Below the shift, it is no longer a log axis.
+        rounds = (m * 10.0**power for m in (1, 2, 5) for power in range(-6, 10))
+        ticks += [tick for tick in rounds if tick >= least]
     for most_steps in (4, 8, 14):
         step = max(round_step(high - low, most_steps), item.seen.whole)
         ticks += [step * k for k in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -46,7 +46,8 @@ def report_fault(
         dialog.setObjectName("fault")
         dialog.lay_out(
             label(
-                "ClinPred could not finish that step. What you entered is still here. Please report this:"
+                "ClinPred could not finish that step. What you entered is "
+                "still here. Please report this:"
             ),
             facts(
                 [

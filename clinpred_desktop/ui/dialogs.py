@@ -17,7 +17,8 @@ class Dialog(QDialog):
     """Shown with `open`, never `exec`, so that the lock screen can hide it and bring it back."""
 
     def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent.window(), windowTitle=title)
+        super().__init__(parent.window())
+        self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.problem = Banner()
 

@@ -62,10 +62,16 @@ class Job(QObject):
     def start(
         self, work: Callable[[Progress], Result], done: Callable[[Result], object], failed: Failed
     ) -> None:
+        if self._workers.closing.is_set():  # A field may still report its edit as it loses focus.
+            return
         if self._stop:
             self._stop.set()
         self._stop = stop = Event()
         workers, shown = self._workers, 0.0
+
+        def announce(share: float) -> None:
+            if self._is_current(stop):
+                self.progressed.emit(share)
 
         def progress(share: float) -> None:
             nonlocal shown
@@ -73,7 +79,7 @@ class Job(QObject):
                 raise Cancelled
             if abs(share - shown) >= 0.02:
                 shown = share
-                workers.post(lambda: self._is_current(stop) and self.progressed.emit(share))
+                workers.post(partial(announce, share))
 
         def deliver(future: Future[Result]) -> None:
             if not self._is_current(stop):

@@ -34,7 +34,9 @@ PLACES = {
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(windowTitle="ClinPred", acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle("ClinPred")
+        self.setAcceptDrops(True)
         self.session = Session(self)
         self._apply_theme()
         self.setWindowIcon(QIcon(theme.picture("clinpred", "", 64)))
@@ -46,7 +48,7 @@ class MainWindow(QMainWindow):
         group = QButtonGroup(self)
         for number, (name, made) in enumerate(self.rail.items(), 1):
             group.addButton(made)
-            made.setShortcut(QKeySequence(f"Ctrl+{number}"))
+            QShortcut(QKeySequence(f"Ctrl+{number}"), made, made.click)
             made.setToolTip(f"Ctrl+{number}")
             made.clicked.connect(lambda _=False, name=name: self.go(name))
         self.account = _rail_button("Account", "user-round", checkable=False)
@@ -58,7 +60,7 @@ class MainWindow(QMainWindow):
         rail = panel(column(*items, spacing=4, margin=7))
         rail.setObjectName("rail")
         page = panel(row(rail, (self._stack, 1), spacing=0))
-        self.lock = IdleLock(page, self.session, self._shows_patients)
+        self.lock: IdleLock = IdleLock(page, self.session, self._shows_patients)
         self.setCentralWidget(self.lock)
         QShortcut(QKeySequence("Ctrl+L"), self, self.lock.engage)
         self.session.user_changed.connect(self._show_user)
@@ -111,7 +113,10 @@ class MainWindow(QMainWindow):
 
 
 def _rail_button(name: str, icon: str, *, checkable: bool) -> QToolButton:
-    made = QToolButton(text=name, checkable=checkable, iconSize=QSize(22, 22))
+    made = QToolButton()
+    made.setText(name)
+    made.setCheckable(checkable)
+    made.setIconSize(QSize(22, 22))
     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
     theme.set_icon(made, icon)
     return made

@@ -2,10 +2,11 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -75,8 +76,9 @@ def button(
         made.setIconSize(QSize(16, 16))
         theme.set_icon(made, icon)
     if keys:
-        made.setShortcut(QKeySequence(keys))
-        made.setToolTip(made.shortcut().toString(QKeySequence.SequenceFormat.NativeText))
+        # Not setShortcut, which clicks a tenth of a second late, after the next key may have come.
+        QShortcut(QKeySequence(keys), made, made.click)
+        made.setToolTip(QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText))
     return made
 
 
@@ -181,8 +183,15 @@ def titled(title: str, field: QWidget | QLayout, hint: str = "") -> QVBoxLayout:
     )
 
 
+def spaced_grid(across: int, down: int) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(across)
+    grid.setVerticalSpacing(down)
+    return grid
+
+
 def facts(items: Iterable[tuple[str, str]]) -> QGridLayout:
-    grid = QGridLayout(horizontalSpacing=20, verticalSpacing=9)
+    grid = spaced_grid(20, 9)
     for index, (name, text) in enumerate(items):
         value = label(text)
         value.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -273,11 +282,12 @@ class Segments(QFrame):
     picked = Signal(object)
 
     def __init__(self, name: str, options: Sequence[str]) -> None:
-        super().__init__(objectName="segments")
+        super().__init__()
+        self.setObjectName("segments")
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.value: str | None = None
-        self.buttons = {o: button(o, lambda o=o: self._pick(o)) for o in options}  # type: ignore[misc]
+        self.buttons = {o: button(o, partial(self._pick, o)) for o in options}
         for made in self.buttons.values():
             made.setCheckable(True)
             made.setFocusPolicy(Qt.FocusPolicy.NoFocus)

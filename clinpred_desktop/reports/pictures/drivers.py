@@ -21,7 +21,10 @@ def drivers_height(model: Model) -> int:
 def paint_drivers(brush: Brush, width: float, model: Model, case: Mapping[str, float]) -> None:
     ink, found = brush.ink, contributions(model, case)
     usual = percent(model.predict(repeated(model.typical_case, 1)).estimate[0], model.thresholds)
-    opening = f"A typical patient, with each value at its median or commonest level, has a risk of {usual}."
+    opening = (
+        "A typical patient, with each value at its median or "
+        f"commonest level, has a risk of {usual}."
+    )
     brush.text(0, 10, opening, ink.text, 13, room=width)
     middle, reach = (_NAMES + width) / 2, (width - _NAMES) / 2 - 90
     brush.text(middle - 10, 38, "← lowers the risk", ink.muted, anchor=1)

@@ -54,6 +54,12 @@ def place_labels(
     return placed
 
 
+def _shortened(name: str) -> str:
+    """From the middle, because long levels often differ only at their ends."""
+    half = _LONGEST_LEVEL // 2
+    return name if len(name) <= _LONGEST_LEVEL else f"{name[:half]}…{name[1 - half :]}"
+
+
 class NomogramPicture:
     """A nomogram laid out for one size. It grows past `height` if its rows need more."""
 
@@ -105,11 +111,8 @@ class NomogramPicture:
     def _axis_labels(self, axis: Axis) -> list[Label]:
         item, xs = axis.input, map(self.x_at, axis.points_at(np.array(axis.ticks)))
         if isinstance(item, CategoryInput):
-            names = [
-                n if len(n) <= _LONGEST_LEVEL else n[: _LONGEST_LEVEL - 1] + "…"
-                for n in item.levels
-            ]
-            return self._placed(sorted(zip(xs, names, strict=True)), len(names))
+            names = (_shortened(item.describe(tick)) for tick in axis.ticks)
+            return self._placed(sorted(zip(xs, names, strict=True)), len(axis.ticks))
         return self._placed(zip(xs, (number_text(tick, 4) for tick in axis.ticks), strict=True), 2)
 
     def _bars(self, axis: Axis, y: float, tallest: float) -> list[QRectF]:

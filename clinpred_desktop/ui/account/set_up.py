@@ -43,7 +43,8 @@ class SetUpDialog(EntryDialog):
         )
         self.lay_out(
             label(
-                "Records are encrypted and stay on this computer. You will be the lead, who adds colleagues and approves models.",
+                "Records are encrypted and stay on this computer. You will be the lead, "
+                "who adds colleagues and approves models.",
                 "muted",
             ),
             row(

@@ -60,7 +60,8 @@ class RecoveryDialog(EntryDialog):
         self.passphrase = NewPassphrase()
         self.lay_out(
             label(
-                "This needs the recovery code that was written down at set-up. The change is logged.",
+                "This needs the recovery code that was written down at "
+                "set-up. The change is logged.",
                 "muted",
             ),
             titled("Recovery code", self.code),

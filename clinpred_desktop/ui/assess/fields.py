@@ -11,7 +11,6 @@ from clinpred_desktop.ui.assess.view_model import UNKNOWN, FieldState
 from clinpred_desktop.ui.widgets import (
     Choice,
     Segments,
-    button,
     caption,
     column,
     label,
@@ -43,7 +42,8 @@ class Field(QWidget):
                 else Choice(item.label, named(item.levels), "Choose")
             )
             self.editor.picked.connect(enter)
-        self.unknown = QCheckBox("Unknown", objectName="unknown")
+        self.unknown = QCheckBox("Unknown")
+        self.unknown.setObjectName("unknown")
         self.unknown.clicked.connect(self._toggle_unknown)
         self.unknown.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.unknown.setToolTip("Show the range of risks that it could mean. Or type ?")

@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QButtonGroup, QGridLayout, QPlainTextEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QRadioButton, QWidget
 
 from clinpred_desktop.casebook.records import LONGEST_NOTE, Reason
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.scoring.rounding import band_span
 from clinpred_desktop.ui.assess.view_model import CaseViewModel
 from clinpred_desktop.ui.dialogs import Dialog
-from clinpred_desktop.ui.widgets import Choice, caption, label, line_edit, row, titled
+from clinpred_desktop.ui.widgets import Choice, caption, label, line_edit, row, spaced_grid, titled
 from clinpred_desktop.values import DecimalMark, parse_risk
 from clinpred_desktop.workflows.assess import override
 
@@ -29,7 +29,7 @@ class OverrideDialog(Dialog):
         self.band.picked.connect(self.risk.clear)
         self.risk.textEdited.connect(self._follow_risk)
         self.reasons = {reason: QRadioButton(reason.text) for reason in Reason}
-        group, grid = QButtonGroup(self), QGridLayout(verticalSpacing=2)
+        group, grid = QButtonGroup(self), spaced_grid(8, 2)
         for index, option in enumerate(self.reasons.values()):
             group.addButton(option)
             grid.addWidget(option, index % 3, index // 3)
@@ -40,7 +40,8 @@ class OverrideDialog(Dialog):
         self.note.setFixedHeight(76)
         self.lay_out(
             label(
-                f"The model gives {shown.headline}: {shown.band_text}. Its result is kept beside yours.",
+                f"The model gives {shown.headline}: {shown.band_text}. "
+                "Its result is kept beside yours.",
                 "muted",
             ),
             row(

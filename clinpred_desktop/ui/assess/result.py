@@ -18,6 +18,7 @@ from clinpred_desktop.ui.assess.canvases import Canvas, NomogramCanvas
 from clinpred_desktop.ui.widgets import (
     STRETCH,
     Banner,
+    Item,
     button,
     caption,
     card,
@@ -32,7 +33,6 @@ from clinpred_desktop.ui.widgets import (
 from clinpred_desktop.wording import capitalised, listed
 
 _PEOPLE, _POINTS, _FACTS = 1, 3, 4
-_OF_THE_ESTIMATE = ": the uncertainty in this estimate"
 
 
 class ResultView(QWidget):
@@ -76,7 +76,7 @@ class ResultView(QWidget):
             _FACTS: (column(), lambda: facts(model_facts(model))),
         }
         self.tabs = QTabWidget()
-        pages = [
+        pages: list[Item] = [
             self.nomogram,
             self._people,
             self._drivers,
@@ -124,9 +124,8 @@ class ResultView(QWidget):
             self.interval.setText(f"The patient's own risk is {patient.headline}")
         else:
             self.sentence.setText(shown.sentence)
-            self.interval.setText(
-                f"{capitalised(shown.interval)}{_OF_THE_ESTIMATE * (shown.risk.estimate is not None)}"
-            )
+            meaning = "" if shown.risk.estimate is None else ": the uncertainty in this estimate"
+            self.interval.setText(capitalised(shown.interval) + meaning)
         self.band.setText(shown.band_text)
         self.action.setText(
             "" if patient else shown.action or "No action has been set for this band."

@@ -31,6 +31,8 @@ class FieldState:
 class CaseViewModel(QObject):
     form_replaced = Signal()  # Another model, or another patient.
     changed = Signal()
+    assessment: Assessment | None
+    what_if: Assessment | None
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -183,8 +185,8 @@ class CaseViewModel(QObject):
         self.changed.emit()
 
     def _work_out(self) -> None:
-        self.what_if: Assessment | None = None
-        self.assessment: Assessment | None = self.recorded.assessment if self.recorded else None
+        self.what_if = None
+        self.assessment = self.recorded.assessment if self.recorded else None
         lacking = [item for item in self.model.inputs if item.name not in self._values]
         invalid = [item.label for item in lacking if self.fields[item.name].invalid]
         names = listed(invalid or [item.label for item in lacking], most=4)

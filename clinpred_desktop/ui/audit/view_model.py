@@ -55,7 +55,10 @@ class AuditViewModel(QObject):
     def tally(self) -> str:
         if self.more:
             return f"The newest {len(self.cases):,} cases"
-        return f"{count(len(self.cases), 'case')}, {sum(c.overridden for c in self.cases):,} overridden"
+        return (
+            f"{count(len(self.cases), 'case')}, "
+            f"{sum(c.overridden for c in self.cases):,} overridden"
+        )
 
     def search(self, most: int = PAGE) -> None:
         if self.needs_sign_in:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.reports.content import Table
@@ -29,6 +29,7 @@ from clinpred_desktop.ui.widgets import (
     refill,
     row,
     scrolling,
+    spaced_grid,
 )
 from clinpred_desktop.values import parse_risk, tidy
 from clinpred_desktop.workflows.build import checked_bands
@@ -52,7 +53,7 @@ class BandsStep(QWidget):
         super().__init__()
         self._build, self._job = build, build.session.job(self)
         self.rows: list[BandRow] = []
-        self._grid = QGridLayout(verticalSpacing=6)
+        self._grid = spaced_grid(8, 6)
         self.add = button(
             "Add a band", lambda: self._show_rows([*self._texts(), ("", "", "")]), "link", "plus"
         )
@@ -71,7 +72,10 @@ class BandsStep(QWidget):
             self.problem,
             self._bar,
         )
-        source = "Each patient's risk is from a fit that did not see them. Bands tuned to this table will look a little better here than in new patients."
+        source = (
+            "Each patient's risk is from a fit that did not see them. Bands tuned to this "
+            "table will look a little better here than in new patients."
+        )
         effects = card(
             label("Your patients in these bands", "heading"),
             label(source, "muted"),

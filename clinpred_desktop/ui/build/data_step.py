@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from clinpred_desktop.errors import UserError
@@ -38,12 +37,12 @@ class DataStep(QWidget):
         super().__init__()
         self._sheet = sheet
         self.problem = Banner()
-        self._correct = button("Set the layout…", self._lay_out, "link")
-        self._correct.hide()
+        self.correct = button("Set the layout…", self._lay_out, "link")
+        self.correct.hide()
         self._pages = QStackedWidget()
         self._pages.addWidget(self._start_page())
         self._pages.addWidget(self._sheet_page())
-        self.setLayout(column(row((self.problem, 1), self._correct), (self._pages, 1)))
+        self.setLayout(column(row((self.problem, 1), self.correct), (self._pages, 1)))
         sheet.changed.connect(self._show_sheet)
         sheet.failed.connect(self._fail)
         self._show_start()
@@ -57,16 +56,17 @@ class DataStep(QWidget):
             "Ctrl+O",
         )
         self.paste = button(
-            "Paste cells", lambda: opening.paste(self._sheet), icon="clipboard-paste"
+            "Paste cells", lambda: opening.paste(self._sheet), "", "clipboard-paste", "Ctrl+V"
         )
-        QShortcut(QKeySequence.StandardKey.Paste, self.paste, self.paste.click)
         self._back = button("", lambda: self._pages.setCurrentIndex(1), "link")
         drop = column(
             STRETCH,
             emblem("file-spreadsheet", 48),
             centred("Drop a spreadsheet here", "title"),
             centred(
-                "One row for each patient, with the outcome and what was known beforehand.\nExcel, CSV, OpenDocument, SPSS, Stata or SAS. The file is never changed.",
+                "One row for each patient, with the outcome and what was known "
+                "beforehand.\nExcel, CSV, OpenDocument, SPSS, Stata or "
+                "SAS. The file is never changed.",
                 "muted",
             ),
             8,
@@ -140,7 +140,7 @@ class DataStep(QWidget):
         table, example = self._sheet.table, self._sheet.example
         assert table is not None
         self.problem.say()
-        self._correct.hide()
+        self.correct.hide()
         self._name.setText(
             self._name.fontMetrics().elidedText(table.name, Qt.TextElideMode.ElideMiddle, 220)
         )
@@ -165,7 +165,7 @@ class DataStep(QWidget):
 
     def _fail(self, error: UserError) -> None:
         self.problem.say(error)
-        self._correct.setVisible(self._sheet.unread is not None)
+        self.correct.setVisible(self._sheet.unread is not None)
 
     def _lift(self, condition: Condition) -> None:
         reading = self._sheet.reading

@@ -189,13 +189,17 @@ class QuestionStep(QWidget):
             return
         cohort, patient = prepared.cohort, prepared.recipe.patient
         self.patient.select(patient)
-        ready = f"{count(len(cohort), 'row')} will be used, with {count(int(cohort.events.sum()), 'event')}."
+        ready = (
+            f"{count(len(cohort), 'row')} will be used, with "
+            f"{count(int(cohort.events.sum()), 'event')}."
+        )
         notes = [(ready, "good")]
         notes += [(f.text, "error" if f.serious else "warning") for f in prepared.findings]
         if cohort.patients is not None:
             notes.append(
                 (
-                    f"Rows with the same {patient} are treated as one patient. Change this under More options.",
+                    f"Rows with the same {patient} are treated as one patient. "
+                    "Change this under More options.",
                     "info",
                 )
             )

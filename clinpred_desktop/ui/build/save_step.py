@@ -81,7 +81,8 @@ class SaveStep(QWidget):
             standing = (
                 "It is built on example data, so its cases go to the practice casebook."
                 if model.example
-                else "It is a draft, and marked as one on every result, until a lead approves it in Models."
+                else "It is a draft, and marked as one on every result, until "
+                "a lead approves it in Models."
             )
             self._standing.setText(f"{standing} It holds no patient rows.")
 

@@ -120,7 +120,10 @@ class BuildViewModel(QObject):
     @property
     def sentence(self) -> str:
         outcome = self.outcome or BinaryOutcome(column="the outcome", events=("Yes",))
-        return f"“Of 100 people like this, about 24 {outcome.replace(**self.words).phrase} and 76 do not.”"
+        return (
+            "“Of 100 people like this, about 24 "
+            f"{outcome.replace(**self.words).phrase} and 76 do not.”"
+        )
 
     @property
     def next_thing(self) -> str:

@@ -38,7 +38,7 @@ class ModelsView(QWidget):
         super().__init__()
         self._session = session
         self.library = library = LibraryViewModel(session, self)
-        self.list = QListWidget(spacing=1)
+        self.list = QListWidget()
         self.list.setAccessibleName("Models")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentRowChanged.connect(self._select)
@@ -133,8 +133,14 @@ class ModelsView(QWidget):
         ValidateDialog(self, self._session, self.library.current).open()
 
     def _confirm(self) -> None:
+        if not (self._session.user and self._session.user.lead):
+            self.message.say("Only a lead can approve a model. Ask one to sign in.")
+            return
         dialog = Dialog(self, "Approve this model?")
-        text = f"{self.library.current.title} will show as approved for use in this clinic. The casebook logs your name and the time."
+        text = (
+            f"{self.library.current.title} will show as approved for use in this clinic. "
+            "The casebook logs your name and the time."
+        )
         dialog.lay_out(label(text), action="Approve")
         dialog.accepted.connect(self.library.approve)
         dialog.open()

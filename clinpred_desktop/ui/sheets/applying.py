@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.scoring.model import Model
@@ -26,6 +26,7 @@ from clinpred_desktop.ui.widgets import (
     panel,
     row,
     scrolling,
+    spaced_grid,
 )
 from clinpred_desktop.wording import count, listed
 from clinpred_desktop.workflows.matching import reading_of, suggest_column
@@ -54,7 +55,7 @@ class ApplyingDialog(Dialog):
         self.sheet.failed.connect(self._fail)
 
     def lay_out_job(self, about: str, action: str, *extra: QWidget) -> None:
-        grid = QGridLayout(verticalSpacing=5)
+        grid = spaced_grid(8, 5)
         for index, item in enumerate(self._model.inputs):
             grid.addWidget(label(item.title), index, 0)
             grid.addWidget(self.columns[item.name], index, 1)

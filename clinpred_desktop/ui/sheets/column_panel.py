@@ -49,6 +49,8 @@ class ColumnPanel(QWidget):
 
     def _show(self, chosen: Column, found: Profile) -> None:
         self.shown = chosen
+        editing = next((name.accessibleName() for name in self.names if name.hasFocus()), None)
+        self.names = []
         self.kind = Choice("Type", [(capitalised(kind), kind) for kind in Kind])
         self.kind.select(chosen.kind)
         self.kind.setEnabled(not chosen.sources)
@@ -76,9 +78,13 @@ class ColumnPanel(QWidget):
             canvas.draw(partial(_paint_histogram, found))
             items.append(canvas)
         refill(self._items, [*items, STRETCH])
+        for name in self.names:  # Tab has just taken the user on to the next level.
+            if name.accessibleName() == editing:
+                name.setFocus()
+                name.selectAll()
 
     def _levels(self, chosen: Column, found: Profile) -> list[Item]:
-        self.names, rows = [], []
+        rows = []
         for position, (level, size) in enumerate(zip(chosen.levels, found.counts, strict=False)):
             name = line_edit(f"Name of {level}", "Missing", level)
             name.editingFinished.connect(partial(self._rename, chosen, position, name))

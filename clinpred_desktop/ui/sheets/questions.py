@@ -93,7 +93,8 @@ class Review(QWidget):
         }
         items: list[Item] = [
             label(
-                f"{count(cost.incomplete, 'row has', 'rows have')} no value for {listed(cost.columns, 'or')}."
+                f"{count(cost.incomplete, 'row has', 'rows have')} no value "
+                f"for {listed(cost.columns, 'or')}."
             )
         ]
         for (name, option), price in zip(

@@ -19,7 +19,10 @@ from clinpred_desktop.workflows.score_sheet import Scored, score_sheet
 class ScoreSheetDialog(ApplyingDialog):
     def __init__(self, parent: QWidget, session: Session, model: Model) -> None:
         super().__init__(parent, session, model, "Score a sheet")
-        about = f"Adds the risk from {model.title} to a copy of the sheet. Nothing is recorded in the casebook."
+        about = (
+            f"Adds the risk from {model.title} to a copy of the sheet. "
+            "Nothing is recorded in the casebook."
+        )
         self.lay_out_job(about, "Save the risks…")
         self.cancel.setText("Close")
 

@@ -34,7 +34,7 @@ def doubted(table: Table, column: Column) -> Flags | None:
 def arrange(
     table: Table, sort: tuple[int, bool] | None, where: tuple[int, str], only_doubts: bool
 ) -> Ints:
-    """The positions to show. `sort` is a column and whether it descends; `where`, a column and a text."""
+    """The rows to show. `sort` is a column and whether it descends; `where`, a column and text."""
     shown = np.ones(len(table), dtype=bool)
     if where[1].strip():
         shown &= _matches(table.columns[where[0]], where[1].strip())
@@ -108,7 +108,8 @@ class CellsModel(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return str(self._numbers[self._rows[section]])
         column = self._columns[section]
-        return f"{column.name}\n{column.kind}{'  ?' if column.twin or self._marks[section] is not None else ''}"
+        in_doubt = column.twin or self._marks[section] is not None
+        return f"{column.name}\n{column.kind}{'  ?' if in_doubt else ''}"
 
     @staticmethod
     def _text(column: Column, row: int, in_doubt: bool) -> str:

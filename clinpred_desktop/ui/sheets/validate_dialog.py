@@ -87,7 +87,10 @@ class ValidateDialog(ApplyingDialog):
 
     def _show(self, gathered: Gathered, cost: MissingCost | None) -> None:
         cohort = gathered.cohort
-        ready = f"{count(len(cohort), 'row')} will be used, with {count(int(cohort.events.sum()), 'event')}."
+        ready = (
+            f"{count(len(cohort), 'row')} will be used, with "
+            f"{count(int(cohort.events.sum()), 'event')}."
+        )
         notes = [(ready, "good"), *((text, "info") for text in gathered.warnings)]
         self.review.show_review(None, notes, cost, self._missing)
         self.primary.setEnabled(True)

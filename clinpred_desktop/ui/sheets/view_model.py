@@ -101,7 +101,7 @@ class SheetViewModel(QObject):
     def rename_level(self, column: Column, position: int, name: str) -> None:
         """Giving two levels one name merges them."""
         cells, reading = column.raw.cells.as_texts(), self.reading
-        for code in np.flatnonzero(np.bincount(cells.codes[column.values == position])):
+        for code in np.flatnonzero(np.bincount(cells.codes[column.values == position])).tolist():
             reading = reading.answer(column.name, cells.texts[code], tidy(name))
         levels = [
             tidy(name) if index == position else old for index, old in enumerate(column.levels)

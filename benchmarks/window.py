@@ -1,0 +1,149 @@
+"""How quick the real window is: python benchmarks/window.py (under Xvfb, if there is no screen)."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+# Each ends once its window has been painted, and the time is that of the whole process.
+UNTIL_PAINTED = """
+from PySide6.QtCore import QEvent, QObject, QTimer
+import os
+class Watcher(QObject):
+    def eventFilter(self, _watched, event):
+        if event.type() == QEvent.Type.Paint:
+            QTimer.singleShot(0, lambda: os._exit(0))
+        return False
+watcher = Watcher()
+window.installEventFilter(watcher)
+app.exec()
+"""
+EMPTY = """
+from PySide6.QtWidgets import QApplication, QMainWindow
+app = QApplication([])
+window = QMainWindow()
+window.resize(1366, 768)
+window.show()
+"""
+CLINPRED = """
+from clinpred_desktop.ui.app import start
+app, window = start()
+"""
+
+
+def launch() -> None:
+    times = {EMPTY: [], CLINPRED: []}
+    for _ in range(16):
+        for script, taken in times.items():
+            began = time.perf_counter()
+            subprocess.run([sys.executable, "-c", script + UNTIL_PAINTED], check=True)
+            taken.append(time.perf_counter() - began)
+    empty, ours = (statistics.median(taken[1:]) for taken in times.values())
+    print(f"Launch: {ours:.3f} s, against {empty:.3f} s for an empty window: {ours / empty:.2f}x")
+
+
+def keys(app, window, title: str, values: dict[str, str], edited: str) -> None:
+    from PySide6.QtCore import Qt
+    from PySide6.QtTest import QTest
+
+    assess = window.go("Assess")
+    assess.case.use(window.session.clinic.library.named(title))
+    for name, text in values.items():
+        assess.case.enter(name, text)
+    editor, taken = assess.fields[edited].editor, []
+    for tab in range(3):
+        assess.result.tabs.setCurrentIndex(tab)
+        QTest.qWait(200)
+        for stroke in range(200):
+            before, began = assess.case.assessment, time.perf_counter()
+            editor.setSelection(len(editor.text()) - 1, 1)
+            QTest.keyClick(editor, Qt.Key(Qt.Key.Key_0 + (stroke + 1) % 10))
+            for _ in range(2):  # The layout, then the paint.
+                app.processEvents()
+            taken.append(1000 * (time.perf_counter() - began))
+            assert assess.case.assessment not in (None, before)
+    middle, slow = statistics.median(taken), statistics.quantiles(taken, n=100)[-1]
+    print(f"Key to redrawn result, {len(values)} inputs: median {middle:.1f} ms, 99% {slow:.1f} ms")
+
+
+class Stalls:
+    """The longest time for which the window could not answer."""
+
+    def __init__(self, app) -> None:
+        self._app = app
+
+    def during(self, what: str, action, finished) -> None:
+        began = last = time.perf_counter()
+        action()
+        longest, settled = 0.0, None
+        while settled is None or last - settled < 0.5:
+            self._app.processEvents()
+            longest, last = max(longest, time.perf_counter() - last), time.perf_counter()
+            settled = settled or (last if finished() else None)
+            time.sleep(0.002)
+        print(f"{what}: {settled - began:.2f} s, longest stall {1000 * longest:.0f} ms")
+
+
+def large_sheet(app, window, path: Path) -> None:
+    from PySide6.QtCore import Qt
+
+    build, stalls = window.go("Build"), Stalls(app)
+    sheet, preview = build.build.sheet, build.data.preview
+    stalls.during(f"Open {path.name}", lambda: build.open_file(path), lambda: not sheet.job.busy)
+    bar, taken = preview.view.verticalScrollBar(), []
+    for step in range(200):
+        began = time.perf_counter()
+        bar.setValue(bar.maximum() // 2 + 3 * step)  # As the wheel does.
+        app.processEvents()
+        taken.append(1000 * (time.perf_counter() - began))
+    print(f"Scroll: median {statistics.median(taken):.1f} ms a step, slowest {max(taken):.1f} ms")
+
+    def first_row() -> str:
+        return preview.cells.headerData(0, Qt.Orientation.Vertical)
+
+    sort = preview.view.horizontalHeader().sectionClicked
+    stalls.during("Sort", lambda: sort.emit(1), lambda: first_row() != "2")
+    rows = preview.cells.rowCount
+    stalls.during(
+        "Filter", lambda: preview.filter.setText("> 1"), lambda: rows() < len(sheet.table)
+    )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["CLINPRED_HOME"] = scratch
+        launch()
+        folder = Path(scratch)
+        write = (
+            "from cohorts import cohort; import sys;"
+            "cohort(1_000_000, 19, 5).to_csv(sys.argv[1] + '/million.csv', index=False);"
+            "cohort(100_000, 19, 6).to_excel(sys.argv[1] + '/100k.xlsx', index=False);"
+            "cohort(2000, 20, 7).to_csv(sys.argv[1] + '/twenty.csv', index=False)"
+        )
+        subprocess.run(
+            [sys.executable, "-c", write, scratch], cwd=Path(__file__).parent, check=True
+        )
+        names = [f"x{number}" for number in range(1, 21)]
+        fit = ["fit", folder / "twenty.csv", "--outcome", "event", "--event", "1", "--spline", "x1"]
+        fit += ["--predictor", *names, "--out", folder / "twenty.clinpred"]
+        command = [sys.executable, "-m", "clinpred_desktop", *fit]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+        from clinpred_desktop.ui.app import start
+
+        app, window = start()
+        window.open_file(folder / "twenty.clinpred")
+        keys(app, window, "whickham", {"age": "50", "smoker": "Yes"}, "age")
+        asah = {"age": "50", "gender": "Male", "wfns": "2", "s100b": "0.25", "ndka": "14"}
+        keys(app, window, "asah", asah, "age")
+        keys(app, window, "twenty", dict.fromkeys(names, "1") | {"x1": "0.50"}, "x1")
+        for name in ("million.csv", "100k.xlsx"):
+            large_sheet(app, window, folder / name)
+        window.close()
+
+
+if __name__ == "__main__":
+    main()
