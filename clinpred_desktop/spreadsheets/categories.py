@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from clinpred_desktop.scoring.inputs import MOST_LEVELS
-from clinpred_desktop.spreadsheets.grid import UNCALCULATED, Coder, batches
+from clinpred_desktop.spreadsheets.grid import UNCALCULATED
 from clinpred_desktop.spreadsheets.kinds import is_blank, scale_order
 from clinpred_desktop.spreadsheets.numbers import stray_doubts
 from clinpred_desktop.spreadsheets.reading import MISSING
@@ -45,20 +45,25 @@ def read_levels(raw: Raw) -> Typed:
 def read_texts(raw: Raw) -> Typed:
     """Identifiers and free text. `007` and `7` stay apart."""
     cells = raw.cells.as_texts()
-    used, coder = cells.tally[0], Coder()
-    found = np.zeros(len(used), dtype=np.int32)
-    for batch in batches(len(used)):
-        texts = [cells.texts[code].strip() for code in used[batch].tolist()]
+    texts, hashes, used = [], [], []
+    for code in cells.tally[0].tolist():
+        text = cells.texts[code].strip()
         # Telling a blank is slow, and none is long or ends in a digit.
-        keys = [
-            t.lower() if len(t) > 12 or t[-1:].isdigit() or not is_blank(t) else "" for t in texts
-        ]
-        found[batch] = coder.codes(keys)
-    # Codes are given out in order, so each first occurs where their running maximum rises.
-    firsts = used[np.diff(np.maximum.accumulate(found), prepend=0) > 0]
+        if len(text) > 12 or text[-1:].isdigit() or not is_blank(text):
+            texts.append(text)
+            hashes.append(hash(text.lower()))
+            used.append(code)
     positions = np.full(len(cells.texts), np.nan)
-    positions[used] = np.where(found > 0, found - 1, np.nan)
-    return Typed(positions[cells.codes], [cells.texts[code].strip() for code in firsts.tolist()])
+    if np.diff(np.sort(hashes)).all():  # No two are alike, as is usual, so none need be looked up.
+        positions[used] = np.arange(len(used))
+        return Typed(positions[cells.codes], texts)
+    position_of: dict[str, int] = {}
+    levels: list[str] = []
+    for code, text in zip(used, texts, strict=True):
+        positions[code] = position_of.setdefault(text.lower(), len(levels))
+        if len(position_of) > len(levels):
+            levels.append(text)
+    return Typed(positions[cells.codes], levels)
 
 
 def _level_names(

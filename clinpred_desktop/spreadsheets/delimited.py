@@ -14,7 +14,7 @@ from charset_normalizer import from_bytes
 
 from clinpred_desktop.errors import Progress, UserError
 from clinpred_desktop.scoring.inputs import MOST_LEVELS
-from clinpred_desktop.spreadsheets.grid import Cells, Grid, check_size
+from clinpred_desktop.spreadsheets.grid import Cells, Grid, Joiner, check_size
 from clinpred_desktop.spreadsheets.kinds import names_an_identifier
 from clinpred_desktop.spreadsheets.reading import Layout
 from clinpred_desktop.values import read_numeral
@@ -50,7 +50,9 @@ def read_delimited(name: str, data: bytes, layout: Layout, progress: Progress) -
 
             columns = None
             if head and len(data) >= _SMALL_FILE:
-                columns = _read_quickly(_columns_of(head), stream, separator, b'"' in data, tick)
+                columns = _read_quickly(
+                    _columns_of(head), stream, separator, lines, b'"' in data, tick
+                )
             if columns is None:
                 columns = _read_exactly(_records(_rewound(stream), separator), tick)
             elif len(columns[0]) < lines:
@@ -151,19 +153,11 @@ def _read_exactly(records: Iterator[list[str]], tick: Progress) -> list[Cells]:
             column.append(Cells.blank(len(chunk)) if cells is None else cells)
         rows += len(chunk)
         tick(0)
-    return _joined(parts, tick)
-
-
-def _joined(parts: list[list[Cells]], tick: Progress) -> list[Cells]:
-    columns = []
-    while parts:  # Each column's parts are let go as soon as it is whole.
-        columns.append(Cells.joined(parts.pop(0)))
-        tick(0)
-    return columns
+    return [Cells.joined(column) for column in parts]
 
 
 def _read_quickly(
-    head: list[Cells], stream: TextIO, separator: str, has_quotes: bool, tick: Progress
+    head: list[Cells], stream: TextIO, separator: str, lines: int, has_quotes: bool, tick: Progress
 ) -> list[Cells] | None:
     """With the rest of a large file, or None if it is irregular. Plain numbers are parsed in C."""
     import pandas as pd
@@ -181,7 +175,9 @@ def _read_quickly(
     width, rows = len(head), len(head[0])
     fields = range(width + 1)  # One spare, in which a row that is too long shows itself.
     blanks: Any = {index: ["", "NA"] if index in native else [""] for index in fields}
-    parts = [[_parsed(c) if index in native else c] for index, c in enumerate(head)]
+    columns = [Joiner(max(lines, rows)) for _ in head]
+    for index, column in enumerate(columns):
+        column.add(_parsed(head[index], decimal) if index in native else head[index])
     try:
         with pd.read_csv(
             stream,
@@ -199,16 +195,15 @@ def _read_quickly(
             chunksize=max(500, _CHUNK_CELLS // width),
         ) as chunks:
             for chunk in chunks:
-                if chunk[width].notna().any():
-                    return None
                 rows += len(chunk)
-                check_size(rows, width)
-                for index, column in enumerate(parts):
-                    column.append(_cells(chunk[index]))
+                if rows > lines or chunk[width].notna().any():
+                    return None
+                for index, column in enumerate(columns):
+                    column.add(_cells(chunk[index]))
                 tick(0)
     except pd.errors.ParserError:
         return None
-    return _joined(parts, tick)
+    return [column.cells for column in columns]
 
 
 def _plain_mark(head: Cells) -> str | None:
@@ -229,11 +224,12 @@ def _plain_mark(head: Cells) -> str | None:
     return marks.pop() if len(marks) == 1 and any(certain) else None
 
 
-def _parsed(head: Cells) -> Cells:
+def _parsed(head: Cells, decimal: str) -> Cells:
     """With its plain numbers as pandas will give those below. The texts still show the mark."""
-    by_code = np.array(
-        [float(t.replace(",", ".")) if _PLAIN_NUMBER(t) else np.nan for t in head.texts]
-    )
+    by_code = np.full(len(head.texts), np.nan)
+    for code, text in enumerate(head.texts):
+        if (number := _PLAIN_NUMBER(text)) and (number[2] or decimal)[0] == decimal:
+            by_code[code] = float(text.replace(",", "."))
     numbers = by_code[head.codes]
     return Cells(numbers, np.where(np.isnan(numbers), head.codes, 0), head.texts)
 

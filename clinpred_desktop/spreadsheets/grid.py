@@ -51,7 +51,7 @@ def letter(column: int) -> str:
     return (letter(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
 
 
-class Coder:
+class _Coder:
     """Numbers texts in the order in which they first occur, the empty one being 0."""
 
     def __init__(self) -> None:
@@ -91,20 +91,15 @@ class Cells:
 
     @classmethod
     def of_texts(cls, texts: Sequence[str]) -> "Cells":
-        coder = Coder()
+        coder = _Coder()
         return cls.of_codes(coder.codes(texts), coder.texts)
 
     @classmethod
     def joined(cls, parts: Sequence["Cells"]) -> "Cells":
-        coder, end = Coder(), 0
-        codes = np.zeros(sum(map(len, parts)), dtype=np.int32)
+        joiner = Joiner(sum(map(len, parts)))
         for part in parts:
-            end += len(part)
-            if len(part.texts) > 1:
-                codes[end - len(part) : end] = coder.codes(part.texts)[part.codes]
-        if codes.all():
-            return cls.of_codes(codes, coder.texts)
-        return cls(np.concatenate([part.numbers for part in parts]), codes, coder.texts)
+            joiner.add(part)
+        return joiner.cells
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -158,6 +153,24 @@ class Cells:
         codes[rows] = len(self.texts) + which
         spelt = [number_text(number).zfill(width) + self.suffix for number in distinct.tolist()]
         return Cells.of_codes(codes, [*self.texts, *spelt])
+
+
+class Joiner:
+    """Builds a column of at most `capacity` cells from parts, which need not be kept."""
+
+    def __init__(self, capacity: int) -> None:
+        self._coder, self._end = _Coder(), 0
+        self._numbers, self._codes = np.empty(capacity), np.zeros(capacity, dtype=np.int32)
+
+    def add(self, part: Cells) -> None:
+        rows = slice(self._end, self._end + len(part))
+        self._numbers[rows], self._end = part.numbers, rows.stop
+        if len(part.texts) > 1:
+            self._codes[rows] = self._coder.codes(part.texts)[part.codes]
+
+    @property
+    def cells(self) -> Cells:
+        return Cells(self._numbers[: self._end], self._codes[: self._end], self._coder.texts)
 
 
 @dataclass(frozen=True)

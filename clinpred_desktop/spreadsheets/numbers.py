@@ -107,7 +107,10 @@ def _settle_mark(raw: Raw, numerals: dict[int, Numeral]) -> tuple[DecimalMark, l
     """Takes out of `numerals` those that must be asked about."""
     if not numerals:
         return ".", []
-    own = decimal_mark(numerals.values()) or ("." if (raw.cells.numbers % 1 > 0).any() else None)
+    own = decimal_mark(numerals.values())
+    if own is None and (raw.cells.numbers % 1 > 0).any():
+        # A large text file's plain numbers were read already, with the file's own mark.
+        own = "," if raw.mark == "," and raw.separator not in (None, ",") else "."
     answer = _MARKS.get(raw.answers.get(DECIMAL, ""))
     if own is not None:
         return own, _against_own_mark(raw, numerals, own, answer)

@@ -59,6 +59,18 @@ def test_both_ways_give_the_same_table(tmp_path, as_large, separator, mark, late
     assert contents(path) == small
 
 
+@pytest.mark.parametrize(("mark", "odd"), [(".", "1,250"), (",", "1.250")])
+@pytest.mark.parametrize("row", [3, 100, 900])
+def test_a_number_with_two_readings_is_asked_about_wherever_it_is(
+    tmp_path, as_large, mark, odd, row
+):
+    lines = cohort(";", mark)
+    lines.insert(row - 1, f"1;;50;{odd};200;250;;")
+    as_large()
+    [doubt] = table_of(written(tmp_path / "a.csv", "\n".join(lines))).column("CRP").doubts
+    assert doubt.rows.tolist() == [row]
+
+
 @pytest.mark.parametrize("row", [201, 700, 701, 900])
 @pytest.mark.parametrize(
     ("line", "message"),
