@@ -1,5 +1,6 @@
 """How quick the real window is: python benchmarks/window.py (under Xvfb, if there is no screen)."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -10,36 +11,42 @@ from pathlib import Path
 
 # Each ends once its window has been painted, and the time is that of the whole process.
 UNTIL_PAINTED = """
-from PySide6.QtCore import QEvent, QObject, QTimer
 import os
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QApplication, QMainWindow
 class Watcher(QObject):
     def eventFilter(self, _watched, event):
         if event.type() == QEvent.Type.Paint:
             QTimer.singleShot(0, lambda: os._exit(0))
         return False
-watcher = Watcher()
-window.installEventFilter(watcher)
-app.exec()
+def watched(_app, loop=QApplication.exec):
+    watcher = Watcher()
+    for window in QApplication.topLevelWidgets():
+        window.installEventFilter(watcher)
+    loop()
+QApplication.exec = watched
 """
 EMPTY = """
-from PySide6.QtWidgets import QApplication, QMainWindow
 app = QApplication([])
 window = QMainWindow()
 window.resize(1366, 768)
 window.show()
+app.exec()
 """
 CLINPRED = """
-from clinpred_desktop.ui.app import start
-app, window = start()
+from clinpred_desktop.__main__ import main
+main()
 """
 
 
 def launch() -> None:
+    # As an installation has it, and as both sides' libraries do.
+    compileall.compile_dir(Path(__file__).parents[1] / "clinpred_desktop", quiet=1)
     times = {EMPTY: [], CLINPRED: []}
-    for _ in range(16):
+    for _ in range(21):
         for script, taken in times.items():
             began = time.perf_counter()
-            subprocess.run([sys.executable, "-c", script + UNTIL_PAINTED], check=True)
+            subprocess.run([sys.executable, "-c", UNTIL_PAINTED + script], check=True)
             taken.append(time.perf_counter() - began)
     empty, ours = (statistics.median(taken[1:]) for taken in times.values())
     print(f"Launch: {ours:.3f} s, against {empty:.3f} s for an empty window: {ours / empty:.2f}x")

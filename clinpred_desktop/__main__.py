@@ -1,22 +1,28 @@
 """`clinpred` alone opens the window; with a command, it does that and exits."""
 
+import gc
+import os
 import sys
 from pathlib import Path
 
 
 def main() -> int:
+    # Looking for pydantic's plug-ins is slow, and one could be shown patients' data.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+    # Starting BLAS's threads delays every launch, and resampling brings threads of its own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Loading makes a great many objects and next to no garbage.
+    gc.set_threshold(200_000)
     arguments = sys.argv[1:]
     # The system passes a file's path when someone opens it with ClinPred.
-    opening = (
-        len(arguments) == 1 and bool(Path(arguments[0]).suffix) and Path(arguments[0]).is_file()
-    )
-    if arguments and not opening:
+    path = Path(arguments[0]) if len(arguments) == 1 else None
+    if arguments and not (path and path.suffix and path.is_file()):
         from clinpred_desktop.cli.main import run
 
         return run(arguments)
     from clinpred_desktop.ui.app import open_window
 
-    return open_window(Path(arguments[0]) if opening else None)
+    return open_window(path)
 
 
 if __name__ == "__main__":

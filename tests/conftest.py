@@ -19,6 +19,11 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(scope="session")
+def qapp_args():
+    return ["clinpred", "-style", "Fusion"]
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _application(qapp):
     """The window's application must exist before a report starts a windowless one."""

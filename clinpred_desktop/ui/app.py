@@ -19,7 +19,7 @@ def start() -> tuple[QApplication, MainWindow]:
     # A worker must not keep the interpreter from the window for the usual 5 ms at each call.
     sys.setswitchinterval(0.0005)
     os.environ["MPLCONFIGDIR"] = str(home() / "cache")
-    app = QApplication(["clinpred"])
+    app = QApplication(["clinpred", "-style", "Fusion"])
     app.setApplicationName("ClinPred")
     app.setApplicationVersion(__version__)
     window = MainWindow()

@@ -31,7 +31,6 @@ def apply(appearance: Appearance) -> None:
         return
     if not _in_use:
         load_fonts()
-        app.setStyle("Fusion")
         app.setFont(typeface(13))
     _in_use[:] = [chosen]
     app.setPalette(_palette(chosen))

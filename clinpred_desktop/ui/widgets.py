@@ -1,6 +1,5 @@
 """The small parts that every place is built from. All of them show users' text as text."""
 
-import html
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -37,9 +36,10 @@ def set_role(widget: QWidget, role: str) -> None:
     """Picks the widget's look from resources/window.qss."""
     if (widget.property("role") or "") != role:
         widget.setProperty("role", role)
-        widget.style().polish(widget)
-        # Or a frame would keep the padding of its old role.
-        QApplication.sendEvent(widget, QEvent(QEvent.Type.StyleChange))
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            widget.style().polish(widget)
+            # Or a frame would keep the padding of its old role.
+            QApplication.sendEvent(widget, QEvent(QEvent.Type.StyleChange))
 
 
 def literal(text: str) -> str:
@@ -49,7 +49,7 @@ def literal(text: str) -> str:
 
 def tip(text: str) -> str:
     """A tooltip is taken for HTML if it looks like it, so it is always made HTML."""
-    return f"<p>{html.escape(text)}</p>"
+    return f"<p>{text.replace('&', '&amp;').replace('<', '&lt;')}</p>"
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
@@ -171,7 +171,6 @@ def scrolling(content: QWidget | QLayout) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(inner)
-    area.viewport().setAutoFillBackground(False)
     inner.setAutoFillBackground(False)
     return area
 

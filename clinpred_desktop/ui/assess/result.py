@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from PySide6 import QtGui
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QLayout, QTabWidget, QWidget
 
 from clinpred_desktop.casebook.records import Assessment
@@ -115,8 +115,10 @@ class ResultView(QWidget):
         """With `patient`, what is shown is a what-if."""
         model, known = self._model, shown.known
         self._set_mood("figure-what-if" if patient else "figure", what_if=patient is not None)
-        if shown.headline != self.figure.text() and QAccessible.isActive():
-            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, shown.sentence))
+        if shown.headline != self.figure.text() and QtGui.QAccessible.isActive():
+            QtGui.QAccessible.updateAccessibility(
+                QtGui.QAccessibleAnnouncementEvent(self, shown.sentence)
+            )
         self.figure.setText(shown.headline)
         if patient:
             changes = [f"{e.label} at {e.text}" for e in shown.entered if e not in patient.entered]

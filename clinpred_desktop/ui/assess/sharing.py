@@ -8,16 +8,17 @@ from PySide6.QtWidgets import QWidget
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.files import write_atomically
-from clinpred_desktop.reports.case_page import CasePage
 from clinpred_desktop.ui.dialogs import ask_save
 from clinpred_desktop.ui.widgets import button, menu_button, row
 
 if TYPE_CHECKING:
     from PySide6.QtPrintSupport import QPrinter
 
+    from clinpred_desktop.reports.case_page import CasePage
+
 
 class SharingButtons(QWidget):
-    def __init__(self, page: Callable[[], CasePage], say: Callable[[object, str], None]) -> None:
+    def __init__(self, page: Callable[[], "CasePage"], say: Callable[[object, str], None]) -> None:
         super().__init__()
         self._page, self._say = page, say
         self.copy = button("Copy note", self._copy, icon="copy", keys="Ctrl+Shift+C")

@@ -3,13 +3,13 @@
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from clinpred_desktop.casebook.records import Assessment, Case, Decision, checked_id
 from clinpred_desktop.errors import UserError
-from clinpred_desktop.reports.case_page import CasePage
 from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.ui.jobs import Failed
@@ -17,6 +17,9 @@ from clinpred_desktop.ui.session import Session
 from clinpred_desktop.values import fold, match_level
 from clinpred_desktop.wording import listed
 from clinpred_desktop.workflows.assess import assess, read_value
+
+if TYPE_CHECKING:
+    from clinpred_desktop.reports.case_page import CasePage
 
 UNKNOWN = "unknown"
 
@@ -118,7 +121,9 @@ class CaseViewModel(QObject):
         self.what_if = None
         self.changed.emit()
 
-    def page(self) -> CasePage:
+    def page(self) -> "CasePage":
+        from clinpred_desktop.reports.case_page import CasePage
+
         assert self.assessment is not None
         return CasePage(self.model, self.assessment, self.patient_shown, self.recorded)
 
