@@ -4,11 +4,11 @@ import gc
 import os
 import sys
 from pathlib import Path
+from types import ModuleType
 
 
 def main() -> int:
-    # Looking for pydantic's plug-ins is slow, and one could be shown patients' data.
-    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+    _go_without_pydantic_plugins()
     # Starting BLAS's threads delays every launch, and resampling brings threads of its own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Loading makes a great many objects and next to no garbage.
@@ -23,6 +23,15 @@ def main() -> int:
     from clinpred_desktop.ui.app import open_window
 
     return open_window(path)
+
+
+def _go_without_pydantic_plugins() -> None:
+    """A plug-in would be shown patients' data, and merely looking for them slows the launch.
+
+    PYDANTIC_DISABLE_PLUGINS is read only after the slow part, the import of importlib.metadata.
+    """
+    loader = sys.modules["pydantic.plugin._loader"] = ModuleType("pydantic.plugin._loader")
+    vars(loader)["get_plugins"] = tuple
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def check_writable(path: Path, *sources: Path) -> None:
     """Refuse a target that is in use, read-only or one of the job's own `sources`."""
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         return
     if any(source.exists() and path.samefile(source) for source in sources):
         raise UserError(f"{path.name} is the file being read.", "Choose another name.")

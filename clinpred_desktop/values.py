@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -191,6 +192,10 @@ def read_clock(text: str) -> float | None:
 
 
 def read_date(text: str) -> DateReading | None:
+    if len(text) == 10 and text[4::3] == "--":  # By far the commonest spelling, and the quickest.
+        with suppress(ValueError):
+            day = date.fromisoformat(text).toordinal() - _EPOCH
+            return DateReading(day, day)
     spelling = fold(text)
     time: float | None = 0.0
     if clock := _CLOCK_AT_END.search(spelling):

@@ -45,6 +45,7 @@ class Text(Frozen):
     kind: Literal["text"] = "text"
     text: str
     style: Literal["body", "heading", "note", "warning"] = "body"
+    quotes_cells: bool = False
 
 
 class Facts(Frozen):
@@ -112,6 +113,15 @@ class Report(Frozen):
     status: Status | None  # The model's, which may change after the report is made.
     example: bool
     sections: tuple[Section, ...]
+
+    def without_cells(self) -> "Report":
+        """A stray cell could hold anything, a patient's name included."""
+
+        def kept(section: Section) -> Section:
+            blocks = [b for b in section.blocks if not (isinstance(b, Text) and b.quotes_cells)]
+            return section.replace(blocks=blocks)
+
+        return self.replace(sections=[kept(section) for section in self.sections])
 
     @property
     def subtitle(self) -> str:

@@ -143,13 +143,16 @@ def _provenance(model: Model | None, evaluation: Evaluation, data: DataUsed) -> 
         facts += [("Model fingerprint", model.fingerprint), ("Seed", str(model.provenance.seed))]
         facts.append(("Fitted with", _versions(model.provenance.versions)))
     facts += [("Validation", evaluation.method), ("Report made with", _versions(versions()))]
+    changes = [
+        heading("Cells that were read as something else"),
+        *(Text(text=change) for change in data.changes),
+    ]
     headings = [Heading(title="Step"), Heading(title="Rows", format=Format.COUNT)]
     blocks: list[Block] = [
         heading("What became of each row"),
         Table.of([*headings, Heading(title="Which, as the sheet numbers them")], data.flow),
         *(note(text) for text in data.notes),
-        *([heading("Cells that were read as something else")] if data.changes else []),
-        *(Text(text=change) for change in data.changes),
+        *(change.replace(quotes_cells=True) for change in changes if data.changes),
         heading("For repeating this work"),
         Facts(items=facts),
     ]

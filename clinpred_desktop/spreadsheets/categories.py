@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from clinpred_desktop.scoring.inputs import MOST_LEVELS
-from clinpred_desktop.spreadsheets.grid import UNCALCULATED
+from clinpred_desktop.spreadsheets.grid import UNCALCULATED, batches
 from clinpred_desktop.spreadsheets.kinds import is_blank, scale_order
 from clinpred_desktop.spreadsheets.numbers import stray_doubts
 from clinpred_desktop.spreadsheets.reading import MISSING
@@ -45,16 +45,21 @@ def read_levels(raw: Raw) -> Typed:
 def read_texts(raw: Raw) -> Typed:
     """Identifiers and free text. `007` and `7` stay apart."""
     cells = raw.cells.as_texts()
-    texts, hashes, used = [], [], []
-    for code in cells.tally[0].tolist():
-        text = cells.texts[code].strip()
+    texts: list[str] = []
+    used: list[int] = []
+    hashes = [np.empty(0, dtype=np.int64)]
+    for batch in batches(len(cells.tally[0])):
+        codes = cells.tally[0][batch].tolist()
+        some = list(map(str.strip, map(cells.texts.__getitem__, codes)))
         # Telling a blank is slow, and none is long or ends in a digit.
-        if len(text) > 12 or text[-1:].isdigit() or not is_blank(text):
-            texts.append(text)
-            hashes.append(hash(text.lower()))
-            used.append(code)
+        if blanks := {t for t in some if not t[-1:].isdigit() and len(t) <= 12 and is_blank(t)}:
+            codes = [code for code, text in zip(codes, some, strict=True) if text not in blanks]
+            some = [text for text in some if text not in blanks]
+        texts += some
+        used += codes
+        hashes.append(np.fromiter(map(hash, map(str.lower, some)), np.int64, len(some)))
     positions = np.full(len(cells.texts), np.nan)
-    if np.diff(np.sort(hashes)).all():  # No two are alike, as is usual, so none need be looked up.
+    if np.diff(np.sort(np.concatenate(hashes))).all():  # All differ, so none need be looked up.
         positions[used] = np.arange(len(used))
         return Typed(positions[cells.codes], texts)
     position_of: dict[str, int] = {}

@@ -6,6 +6,7 @@ import locale
 import re
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice, zip_longest
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -81,7 +82,9 @@ def _rewound(stream: TextIO) -> TextIO:
 
 
 def _encoding(name: str, data: bytes) -> str:
-    best = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    # Other text is all but never valid UTF-8, while any UTF-8 can pass for a Windows code page.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.9)  # Signs count as mess.
+    best = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
     if best is None:
         raise UserError(
             f"{name} is not a spreadsheet, or is text in an unusual encoding.",
@@ -179,22 +182,28 @@ def _read_quickly(
     for index, column in enumerate(columns):
         column.add(_parsed(head[index], decimal) if index in native else head[index])
     try:
-        with pd.read_csv(
-            stream,
-            sep=separator,
-            decimal=decimal,
-            header=None,
-            names=fields,
-            index_col=False,
-            dtype={index: object for index in range(width) if index not in native},
-            keep_default_na=False,
-            na_values=blanks,
-            skip_blank_lines=False,
-            skipinitialspace=has_quotes,  # Slow, and spaces matter only before a quotation mark.
-            low_memory=False,
-            chunksize=max(500, _CHUNK_CELLS // width),
-        ) as chunks:
-            for chunk in chunks:
+        with (
+            pd.read_csv(
+                stream,
+                sep=separator,
+                decimal=decimal,
+                header=None,
+                names=fields,
+                index_col=False,
+                dtype={index: object for index in range(width) if index not in native},
+                keep_default_na=False,
+                na_values=blanks,
+                skip_blank_lines=False,
+                skipinitialspace=has_quotes,  # Slow, and spaces matter only before a quotation mark.
+                low_memory=False,
+                chunksize=max(500, _CHUNK_CELLS // width),
+            ) as chunks,
+            ThreadPoolExecutor(1) as parser,
+        ):
+            # Parsing lets go of the interpreter, so the next chunk is parsed while this is sorted.
+            coming = parser.submit(next, chunks, None)
+            while (chunk := coming.result()) is not None:
+                coming = parser.submit(next, chunks, None)
                 rows += len(chunk)
                 if rows > lines or chunk[width].notna().any():
                     return None
@@ -240,4 +249,4 @@ def _cells(series: "pd.Series") -> Cells:
         if not np.isinf(numbers).any():
             return Cells.of_numbers(numbers)
     codes, distinct = series.factorize()
-    return Cells.of_codes(codes + 1, ["", *map(str, distinct.tolist())])
+    return Cells.of_codes(codes + 1, ["", *map(str, distinct.to_numpy())])

@@ -27,6 +27,11 @@ _DAYS = {"hours": 1 / 24, "days": 1, "weeks": 7, "months": 365.25 / 12, "years":
 
 def holds(condition: Condition, column: Column) -> Floats:
     """1 where it holds, 0 where it does not, and NaN where the value is missing."""
+    if column.kind in (Kind.IDENTIFIER, Kind.TEXT):  # A model keeps its conditions.
+        raise UserError(
+            f"{column.name} could identify a patient, so a condition cannot use it.",
+            "Use another column or, if this one is a number or a category, change its type.",
+        )
     if np.isnan(column.values).all():  # New patients have no outcome yet, and so no levels.
         return column.values
     result = _OPERATORS[condition.comparison](column.values, _value(condition, column))

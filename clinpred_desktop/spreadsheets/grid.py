@@ -51,20 +51,6 @@ def letter(column: int) -> str:
     return (letter(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
 
 
-class _Coder:
-    """Numbers texts in the order in which they first occur, the empty one being 0."""
-
-    def __init__(self) -> None:
-        self._code_of = defaultdict(count(1).__next__, {"": 0})
-
-    def codes(self, texts: Sequence[str]) -> Ints:
-        return np.fromiter(map(self._code_of.__getitem__, texts), np.int32, len(texts))
-
-    @property
-    def texts(self) -> list[str]:
-        return list(self._code_of)
-
-
 @dataclass(frozen=True)
 class Cells:
     """One column. A cell holds a number, or the code of a text, or neither.
@@ -91,8 +77,9 @@ class Cells:
 
     @classmethod
     def of_texts(cls, texts: Sequence[str]) -> "Cells":
-        coder = _Coder()
-        return cls.of_codes(coder.codes(texts), coder.texts)
+        code_of = defaultdict(count(1).__next__, {"": 0})
+        codes = np.fromiter(map(code_of.__getitem__, texts), np.int32, len(texts))
+        return cls.of_codes(codes, list(code_of))
 
     @classmethod
     def joined(cls, parts: Sequence["Cells"]) -> "Cells":
@@ -159,18 +146,27 @@ class Joiner:
     """Builds a column of at most `capacity` cells from parts, which need not be kept."""
 
     def __init__(self, capacity: int) -> None:
-        self._coder, self._end = _Coder(), 0
+        self._texts, self._end = [""], 0
+        self._code_of = {"": 0}
         self._numbers, self._codes = np.empty(capacity), np.zeros(capacity, dtype=np.int32)
 
     def add(self, part: Cells) -> None:
         rows = slice(self._end, self._end + len(part))
         self._numbers[rows], self._end = part.numbers, rows.stop
-        if len(part.texts) > 1:
-            self._codes[rows] = self._coder.codes(part.texts)[part.codes]
+        if len(part.texts) > max(1000, 0.9 * len(part)):
+            # Identifiers and time stamps seldom repeat, so looking each one up would not pay.
+            self._codes[rows] = part.codes + (part.codes > 0) * (len(self._texts) - 1)
+            self._texts += part.texts[1:]
+        elif len(part.texts) > 1:
+            new = [text for text in dict.fromkeys(part.texts) if text not in self._code_of]
+            self._code_of.update(zip(new, count(len(self._texts))))
+            self._texts += new
+            known = np.fromiter(map(self._code_of.__getitem__, part.texts), np.int32)
+            self._codes[rows] = known[part.codes]
 
     @property
     def cells(self) -> Cells:
-        return Cells(self._numbers[: self._end], self._codes[: self._end], self._coder.texts)
+        return Cells(self._numbers[: self._end], self._codes[: self._end], self._texts)
 
 
 @dataclass(frozen=True)

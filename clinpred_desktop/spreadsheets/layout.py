@@ -7,7 +7,7 @@ import numpy as np
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.scoring.arrays import Ints
-from clinpred_desktop.spreadsheets.grid import Grid
+from clinpred_desktop.spreadsheets.grid import Grid, batches
 from clinpred_desktop.spreadsheets.kinds import is_no_value
 from clinpred_desktop.values import fold, is_missing, read_date, read_numeral, tidy
 
@@ -228,11 +228,16 @@ def _interruptions(grid: Grid, header: int, body: Ints) -> list[int]:
     found: set[int] = set()
     for index in [index for index, name in enumerate(names) if name][:3]:
         column, name = grid.columns[index], names[index]
-        codes = [
-            code
-            for code, text in enumerate(column.texts)
-            if text == name or "otal" in text or "OTAL" in text
-        ]
+        codes = []
+        for batch in batches(len(column.texts)):
+            texts = column.texts[batch]
+            # One search of them all is much quicker than one of each.
+            if any(map("\0".join(texts).__contains__, (name, "otal", "OTAL"))):
+                codes += [
+                    code
+                    for code, text in enumerate(texts, batch.start)
+                    if text == name or "otal" in text or "OTAL" in text
+                ]
         rows = body[np.isin(column.codes[body], codes)] if codes else body[:0]
         others = np.setdiff1d(body[:400], rows)[:200]
         rare = 3 * len(rows) < len(body)  # Or "Total" is a level, as of hip replacement.

@@ -74,7 +74,6 @@ def set_icon(button: QAbstractButton, name: str) -> None:
     colours, size, role = ink(), button.iconSize().width(), button.property("role")
     usual = {"primary": colours.on_accent, "link": colours.accent}.get(role, colours.muted)
     icon = QIcon(picture(name, usual, size))
-    icon.addPixmap(picture(name, colours.edge, size), QIcon.Mode.Disabled)
     if button.isCheckable():
         icon.addPixmap(picture(name, colours.accent, size), QIcon.Mode.Normal, QIcon.State.On)
     button.setProperty("icon_name", name)

@@ -89,7 +89,7 @@ def prepare(table: Table, recipe: Recipe, example: Example | None = None) -> Pre
     selection.handle_missing(everything, events, recipe.missing)
     if not selection.kept.any():
         raise UserError("No rows are left to fit.", " ".join(selection.warnings))
-    findings = check_data(table, predictors, with_outcome, events, recipe.patient)
+    findings = check_data(table, recipe, predictors, with_outcome, events)
 
     cases, levels = {}, {}
     for name, column in predictors.items():

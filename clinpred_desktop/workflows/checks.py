@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clinpred_desktop.evaluation.discrimination import auc_of
+from clinpred_desktop.fitting.recipe import Recipe
 from clinpred_desktop.scoring.arrays import Flags, Floats, Ints
 from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.kinds import looks_like_codes
@@ -25,10 +26,11 @@ class Finding:
 
 
 def check_data(
-    table: Table, predictors: Mapping[str, Column], rows: Flags, events: Flags, patient: str | None
+    table: Table, recipe: Recipe, predictors: Mapping[str, Column], rows: Flags, events: Flags
 ) -> list[Finding]:
     """`rows` are those with an outcome, before any are left out for a missing predictor."""
-    found = [*_duplicates(table, rows), *([] if patient else repeated_patients(table, rows))]
+    found = [*_duplicates(table, rows), *([] if recipe.patient else repeated_patients(table, rows))]
+    logged = {p.column for p in recipe.predictors if p.log_shift is not None}
     numbers, events = table.rows[rows], events[rows]
     for name, column in predictors.items():
         values = column.values[rows]
@@ -45,7 +47,7 @@ def check_data(
         elif looks_like_codes(values) and not column.sources:
             text = f"{name} is used as a number. If its values are codes, make it a category."
             found.append(Finding(text))
-        else:
+        elif name not in logged:
             found += _outliers(name, values, numbers)
     found += _collinear({n: c.values[rows] for n, c in predictors.items() if len(c.levels) <= 2})
     return sorted(found, key=lambda finding: not finding.serious)

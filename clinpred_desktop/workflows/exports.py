@@ -28,7 +28,7 @@ def save_report(report: Report, path: Path) -> None:
 
 
 def keep_report(library: Library, model: Model, report: Report) -> None:
-    library.add_report(model, report.model_dump_json().encode())
+    library.add_report(model, report.without_cells().model_dump_json().encode())
 
 
 def kept_reports(library: Library, model: Model) -> list[Report]:

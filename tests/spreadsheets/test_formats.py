@@ -242,3 +242,10 @@ def test_a_far_off_cell_that_is_only_formatted_does_no_harm(tmp_path):
     book = workbook(ROWS)
     book.active.cell(1_048_576, 16_384).number_format = "0%"
     assert len(table_of(saved(book, tmp_path / "a.xlsx"))) == 12
+
+
+@pytest.mark.parametrize("sign", ["−", "≥", "≤", "–", "±", "µ"])
+def test_utf8_whose_only_special_letters_are_signs_is_read_as_utf8(tmp_path, sign):
+    path = tmp_path / "signs.csv"
+    path.write_text("group,n\n" + f"{sign}65,1\nother,2\n" * 20, encoding="utf-8")
+    assert table_of(path).sheet.grid.row(1) == [f"{sign}65", "1"]

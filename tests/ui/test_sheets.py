@@ -1,6 +1,8 @@
 """Reading, correcting and questioning a sheet, in the window."""
 
 import json
+import zipfile
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
@@ -192,3 +194,22 @@ def test_pasted_cells_open_and_a_damaged_file_leaves_them_alone(user, tmp_path):
     user.drop(tmp_path / "broken.xlsx")
     user.sees("broken.xlsx is damaged", build)
     assert (cells(build, 0, 2), cells(build, 1, 2)) == (["007", "7"], ["1.5", "2.25"])
+
+
+def test_a_stray_cell_is_listed_in_the_report_but_never_stored(user, tmp_path, home):
+    path = tmp_path / "slip.csv"
+    path.write_text(CLEAN.read_text("utf-8").replace(",84,", ",see MRN-ABC,", 1), "utf-8")
+    build = ask_about_readmission(user, path)
+    user.until(lambda: questions(build.question))
+    user.type(questions(build.question)[0].typed, "84")
+    user.click(questions(build.question)[0].findChildren(QPushButton)[-1])
+    assert "MRN-ABC" in user.fit(build).report(None).model_dump_json()
+    user.click(build.steps[-1])
+    user.click(build.saving.save)
+    user.sees("is in the library", build)
+    [model] = home.rglob("*.clinpred")
+    stored = [
+        zipfile.ZipFile(model).read("model.json"),
+        *map(Path.read_bytes, home.rglob("*.json")),
+    ]
+    assert len(stored) > 1 and not any(b"mrn-abc" in data.lower() for data in stored)

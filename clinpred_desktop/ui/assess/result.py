@@ -32,7 +32,7 @@ from clinpred_desktop.ui.widgets import (
 )
 from clinpred_desktop.wording import capitalised, listed
 
-_PEOPLE, _POINTS, _FACTS = 1, 3, 4
+_PEOPLE = 1
 
 
 class ResultView(QWidget):
@@ -71,26 +71,29 @@ class ResultView(QWidget):
         self._drivers = Canvas(
             "What pushes this case above or below a typical one", drivers_height(model)
         )
-        self._later = {
-            _POINTS: (column(), self._points),
-            _FACTS: (column(), lambda: facts(model_facts(model))),
-        }
+        for canvas in (self._people, self._drivers):  # Owned from the start, though not yet shown.
+            canvas.setParent(self)
+            canvas.hide()
+        # A tab is laid out when it is first opened.
+        self._unopened: dict[int, Callable[[], Item]] = dict(
+            enumerate(
+                [
+                    lambda: self.nomogram,
+                    lambda: self._people,
+                    lambda: self._drivers,
+                    self._points,
+                    lambda: column(facts(model_facts(model)), STRETCH),
+                ]
+            )
+        )
         self.tabs = QTabWidget()
-        pages: list[Item] = [
-            self.nomogram,
-            self._people,
-            self._drivers,
-            *(layout for layout, _ in self._later.values()),
-        ]
-        titles = "Nomogram", "100 people", "What drives it", "Points", "About the model"
-        for title, page in zip(titles, pages, strict=True):
-            content = column(page)
-            content.setContentsMargins(0, 4 if page is self.nomogram else 12, 4, 0)
-            self.tabs.addTab(scrolling(content), title)
+        for title in ("Nomogram", "100 people", "What drives it", "Points", "About the model"):
+            self.tabs.addTab(QWidget(), title)
         self.tabs.currentChanged.connect(self._fill_tab)
         self._hint = caption("Drag a marker to ask “what if?”", "hint")
         self._hint.setMinimumHeight(30)
         self.tabs.setCornerWidget(self._hint, Qt.Corner.TopRightCorner)
+        self._fill_tab(0)
         pictures = card(self.tabs)
         if layout := pictures.layout():
             layout.setContentsMargins(14, 4, 10, 6)
@@ -163,10 +166,12 @@ class ResultView(QWidget):
 
     def _fill_tab(self, index: int) -> None:
         self._hint.setVisible(self.nomogram.draggable and index == 0)
-        if index in self._later:
-            layout, make = self._later.pop(index)
-            layout.addLayout(make())
-            layout.addStretch()
+        if index in self._unopened and (page := self.tabs.widget(index)):
+            content = column(self._unopened.pop(index)())
+            content.setContentsMargins(0, 12 if index else 4, 4, 0)
+            page.setLayout(column(scrolling(content)))
+            for canvas in page.findChildren(Canvas):
+                canvas.show()
 
     def _points(self) -> QLayout:
         from clinpred_desktop.reports.points import points_table, risk_table

@@ -50,7 +50,18 @@ class LayoutDialog(Dialog):
         self.sheet.setEditable(grid is None)
         automatic = f"Found by itself{f': row {found.header_row}' if found else ''}"
         self.header = line_edit("Header row", automatic, str(layout.header_row or ""))
-        self.encoding = Choice("Encoding", [("Found by itself", None), *_ENCODINGS.items()])
+        self.encoding = Choice(
+            "Encoding",
+            [
+                (
+                    f"Found by itself: {grid.encoding}"
+                    if grid and not layout.encoding
+                    else "Found by itself",
+                    None,
+                ),
+                *_ENCODINGS.items(),
+            ],
+        )
         self.encoding.select(layout.encoding)
         self.separator = Choice("Separator", [("Found by itself", None), *_SEPARATORS.items()])
         self.separator.select(layout.separator)
