@@ -98,7 +98,7 @@ def large_sheet(app, window, path: Path) -> None:
     from PySide6.QtCore import Qt
 
     build, stalls = window.go("Build"), Stalls(app)
-    sheet, preview = build.build.sheet, build.data.preview
+    sheet, preview = build.build.sheet, build.data.page.preview
     stalls.during(f"Open {path.name}", lambda: build.open_file(path), lambda: not sheet.job.busy)
     bar, taken = preview.view.verticalScrollBar(), []
     for step in range(200):

@@ -83,6 +83,9 @@ def make_parser() -> ArgumentParser:
     validate.add_argument("model", nargs="?", help="a file, or a name in the library")
     validate.add_argument("file", type=Path)
     validate.add_argument("--risk-column", metavar="COL", help="instead of a model")
+    validate.add_argument(
+        "--overlap", action="store_true", help="some of these patients helped to build it"
+    )
     _outcome_options(validate, required=False)
     _many(validate, "--threshold", "P", "as in 0.2 or 20%%; by default, the model's own")
     _sheet_options(validate, matching=True)

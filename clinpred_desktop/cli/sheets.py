@@ -144,4 +144,7 @@ def questions_as_options() -> Iterator[None]:
         ways = [f'--{option} "{stop.level}"' for option in ("event", "no-event", "leave-out")]
         raise UserError(stop.cause, f"Answer with {listed(ways, 'or')}.") from None
     except IncompleteRows as stop:
-        raise UserError(str(stop), "Choose with --missing drop or --missing impute.") from None
+        ways = ["--missing drop"] if stop.refusal else ["--missing drop", "--missing impute"]
+        raise UserError(
+            " ".join([str(stop), *stop.advice]), f"Choose with {listed(ways, 'or')}."
+        ) from None

@@ -41,7 +41,9 @@ def run(options: Namespace) -> Output:
     thresholds = [parse_probability(text) for text in options.threshold]
     table = open_table(options.file, options, reading_of(model) if model else None)
     columns = chosen_columns(model, options) if model else {}
-    request = Request(_outcome(model, table, options), options.missing, options.patient, columns)
+    request = Request(
+        _outcome(model, table, options), options.missing, options.patient, columns, options.overlap
+    )
     with questions_as_options():
         if model:
             validated = validate_model(model, table, request)

@@ -67,7 +67,8 @@ class Evaluation:
             )
         if self.basis is Basis.APPARENT:
             found.append(
-                "These rows were used to develop the model, so the figures are apparent and "
+                "Some or all of these patients were used to develop the model, "
+                "so the figures are apparent and "
                 "flatter it. Validate on other patients."
             )
         if self.basis is Basis.EXTERNAL and self.rarer < ENOUGH_EVENTS:

@@ -42,22 +42,23 @@ class CasePage:
 
     def print_on(self, device: QPagedPaintDevice) -> bool:
         device.setPageMargins(QMarginsF(16, 14, 16, 14), QPageLayout.Unit.Millimeter)
-        # A trial run finds the height, so that a long case shrinks and is never cut off.
-        with QPainter(trial := QImage(1, 1, QImage.Format.Format_RGB32)) as painter:
-            height = _Page(Brush(painter, LIGHT), self).paint()
-        del trial
+        # A long case is laid out wider and printed smaller, so that nothing is ever cut off.
+        width, shape = float(_WIDTH), 0.98 * device.height() / device.width()
+        trial = QImage(1, 1, QImage.Format.Format_RGB32)
+        with QPainter(trial) as painter:
+            while _Page(Brush(painter, LIGHT), self, width).paint() > width * shape:
+                width *= 1.05
         painter = QPainter()
         if not painter.begin(device):
             return False
-        scale = min(device.width() / _WIDTH, 0.98 * device.height() / height)
-        painter.scale(scale, scale)
-        _Page(Brush(painter, LIGHT), self).paint()
+        painter.scale(device.width() / width, device.width() / width)
+        _Page(Brush(painter, LIGHT), self, width).paint()
         return painter.end()
 
 
 class _Page:
-    def __init__(self, brush: Brush, content: CasePage) -> None:
-        self._brush, self._content = brush, content
+    def __init__(self, brush: Brush, content: CasePage, width: float) -> None:
+        self._brush, self._content, self._width = brush, content, width
         self._y = 0.0
 
     def paint(self) -> float:
@@ -75,7 +76,7 @@ class _Page:
         self._write(shown.interval, ink.muted, 12)
         self._write(shown.sentence, ink.text, 16, after=12)
         self._brush.painter.translate(0, self._y)
-        risk_bar.paint_risk_bar(self._brush, _WIDTH, model, shown.risk, ink.accent)
+        risk_bar.paint_risk_bar(self._brush, self._width, model, shown.risk, ink.accent)
         self._brush.painter.translate(0, -self._y)
         self._y += risk_bar.HEIGHT + 6
         self._write(shown.band_text, ink.text, 14, bold=True)
@@ -92,7 +93,7 @@ class _Page:
             self._values_and_nomogram()
         self._heading("About the model")
         for name, text in model_facts(model):
-            if name not in ("Inputs", "Bands"):
+            if name not in ("The event", "Inputs", "Bands"):
                 self._write(f"{name}: {text}", ink.muted, 11, after=2)
         self._write(INTENDED_USE, ink.muted, 11)
         return self._y
@@ -103,7 +104,7 @@ class _Page:
         for start in range(0, len(shown.entered), 3):
             self._y += 4 + max(
                 brush.paragraph(
-                    QRectF(column * _WIDTH / 3, self._y, _WIDTH / 3 - 12, 0),
+                    QRectF(column * self._width / 3, self._y, self._width / 3 - 12, 0),
                     f"{item.label}: {item.text}",
                     LIGHT.text,
                     13,
@@ -111,7 +112,7 @@ class _Page:
                 for column, item in enumerate(shown.entered[start : start + 3])
             )
         nomogram = Nomogram(self._content.model)
-        picture = NomogramPicture(nomogram, nomogram.axes(shown.known), _WIDTH, 300)
+        picture = NomogramPicture(nomogram, nomogram.axes(shown.known), self._width, 300)
         if picture.height < 900:  # A taller one would shrink the page past reading.
             self._heading("Nomogram")
             brush.painter.translate(0, self._y)
@@ -120,7 +121,7 @@ class _Page:
             self._y += picture.height
 
     def _heading(self, text: str) -> None:
-        self._brush.line(0, self._y + 8, _WIDTH, self._y + 8, LIGHT.line)
+        self._brush.line(0, self._y + 8, self._width, self._y + 8, LIGHT.line)
         self._y += 16
         self._write(text.upper(), LIGHT.muted, 11, bold=True)
 
@@ -128,5 +129,5 @@ class _Page:
         self, text: str, colour: str, size: int, *, bold: bool = False, after: int = 4
     ) -> None:
         if text:
-            area = QRectF(0, self._y, _WIDTH, 0)
+            area = QRectF(0, self._y, self._width, 0)
             self._y += self._brush.paragraph(area, text, colour, size, bold=bold) + after

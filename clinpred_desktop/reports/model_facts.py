@@ -2,7 +2,7 @@
 
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.rounding import band_span, percent
-from clinpred_desktop.wording import capitalised, local_time
+from clinpred_desktop.wording import capitalised, listed, local_time
 
 INTENDED_USE = (
     "An aid to clinical judgment, not a substitute for it. ClinPred has no regulatory clearance."
@@ -23,6 +23,7 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
     facts = [
         ("Predicts", f"Whether people {model.outcome.phrase}"),
         ("In whom", capitalised(model.outcome.population) or "Not stated"),
+        ("The event", f"{model.outcome.column} is {listed(model.outcome.events, 'or')}"),
         ("Inputs", ", ".join(item.title for item in model.inputs) or "None"),
         ("Bands", "\n".join(bands)),
         ("Method", method_text(model)),

@@ -111,7 +111,7 @@ def _summary(
     warnings: Sequence[str],
 ) -> Section:
     sample = evaluation.sample
-    facts = model_facts(model)[:2] if model else []
+    facts = model_facts(model)[:3] if model else []
     facts += [
         (
             "Checked on",
@@ -123,6 +123,8 @@ def _summary(
     notes = list(evaluation.notes)
     if evaluation.basis is Basis.INTERNAL:
         notes.append("These figures are for patients like the ones that it was built on.")
+    if evaluation.basis is Basis.EXTERNAL:
+        notes.append("These figures take it that none of these patients helped to build the model.")
     names = ["AUC", *performance_sections.CALIBRATION]
     blocks: list[Block] = [
         Facts(items=facts),

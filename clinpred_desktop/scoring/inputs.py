@@ -38,6 +38,11 @@ class Spread(Frozen):
     def highest(self) -> float:
         return self.quantiles[-1]
 
+    @property
+    def graded(self) -> bool:
+        """A few whole numbers, with nothing between them."""
+        return self.whole and self.highest - self.lowest <= 10
+
 
 class NumberInput(Frozen):
     kind: Literal["number"] = "number"
@@ -60,7 +65,8 @@ class NumberInput(Frozen):
 
     @property
     def seen_text(self) -> str:
-        return f"{number_text(self.seen.lowest, 6)} to {number_text(self.seen.highest, 6)}"
+        span = f"{number_text(self.seen.lowest, 6)} to {number_text(self.seen.highest, 6)}"
+        return f"{span}, in whole numbers" if self.seen.graded else span
 
     def describe(self, value: float, digits: int = 15) -> str:
         gap = "" if self.unit == "%" else " "
@@ -81,7 +87,8 @@ class NumberInput(Frozen):
         )
 
     def extrapolated(self, values: Floats) -> Flags:
-        return (values < self.seen.lowest) | (values > self.seen.highest)
+        between = self.seen.graded & (np.nan_to_num(values, posinf=0, neginf=0) % 1 > 0)
+        return (values < self.seen.lowest) | (values > self.seen.highest) | between
 
     @property
     def limits_text(self) -> str:

@@ -194,7 +194,7 @@ def _read_quickly(
                 keep_default_na=False,
                 na_values=blanks,
                 skip_blank_lines=False,
-                skipinitialspace=has_quotes,  # Slow, and spaces matter only before a quotation mark.
+                skipinitialspace=has_quotes,  # Slow, and matters only before a quotation mark.
                 low_memory=False,
                 chunksize=max(500, _CHUNK_CELLS // width),
             ) as chunks,
@@ -249,4 +249,4 @@ def _cells(series: "pd.Series") -> Cells:
         if not np.isinf(numbers).any():
             return Cells.of_numbers(numbers)
     codes, distinct = series.factorize()
-    return Cells.of_codes(codes + 1, ["", *map(str, distinct.to_numpy())])
+    return Cells.of_codes(codes + 1, ["", *map(str, np.asarray(distinct))])

@@ -111,6 +111,22 @@ class Reading(Frozen):
     def with_order(self, column: str, levels: Iterable[str]) -> Self:
         return self.replace(orders=self.orders | {fold(column): tuple(levels)})
 
+    def with_level_renamed(self, column: str, old: str, new: str) -> Self:
+        """In the conditions that name it."""
+
+        def renamed(condition: Condition) -> Condition:
+            named = (fold(condition.column), level_key(condition.value)) == (
+                fold(column),
+                level_key(old),
+            )
+            return condition.replace(value=new) if named and new else condition
+
+        derived = [
+            item.replace(condition=renamed(item.condition)) if isinstance(item, Cutoff) else item
+            for item in self.derived
+        ]
+        return self.replace(restrictions=list(map(renamed, self.restrictions)), derived=derived)
+
     def then(self, later: "Reading") -> "Reading":
         """Both, with `later` deciding where they differ."""
         columns = self.answers.keys() | later.answers.keys()

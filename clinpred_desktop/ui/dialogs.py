@@ -20,6 +20,7 @@ class Dialog(QDialog):
         super().__init__(parent.window())
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.addActions(parent.window().actions())  # So that Ctrl+L locks from a dialog too.
         self.problem = Banner()
 
     def lay_out(
@@ -51,8 +52,18 @@ class Dialog(QDialog):
             self.problem.say(error)
 
 
+def confirm(
+    parent: QWidget, title: str, text: str, action: str, then: Callable[[], object]
+) -> None:
+    dialog = Dialog(parent, title)
+    dialog.lay_out(label(text), action=action)
+    dialog.accepted.connect(then)
+    dialog.open()
+
+
 def _documents() -> Path:
-    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+    folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    return Path(folder) if Path(folder).is_dir() else Path.home()
 
 
 def ask_open(parent: QWidget, title: str, kinds: str) -> Path | None:

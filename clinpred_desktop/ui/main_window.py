@@ -62,7 +62,7 @@ class MainWindow(QMainWindow):
         page = panel(row(rail, (self._stack, 1), spacing=0))
         self.lock: IdleLock = IdleLock(page, self.session, self._shows_patients)
         self.setCentralWidget(self.lock)
-        QShortcut(QKeySequence("Ctrl+L"), self, self.lock.engage)
+        self.addAction("Lock", QKeySequence("Ctrl+L")).triggered.connect(self.lock.engage)
         self.session.user_changed.connect(self._show_user)
         self.session.model_wanted.connect(self._assess_with)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
@@ -94,6 +94,11 @@ class MainWindow(QMainWindow):
         self.open_file(Path(event.mimeData().urls()[0].toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        build = self._places.get("Build")
+        if build and build.build.unsaved and not self.lock.engaged:
+            event.ignore()
+            build.unless_unsaved(self.close)
+            return
         self.session.close()
         super().closeEvent(event)
 

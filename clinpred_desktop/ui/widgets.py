@@ -139,6 +139,10 @@ def column(*items: Item, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
 def clear(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():
+            # Focus would otherwise fall to some other field, and the next keys with it.
+            focused, parent = QApplication.focusWidget(), widget.parentWidget()
+            if focused and parent and (focused is widget or widget.isAncestorOf(focused)):
+                parent.setFocus()
             widget.hide()
             widget.deleteLater()
         elif inner := item.layout():

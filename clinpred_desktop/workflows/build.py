@@ -22,6 +22,7 @@ from clinpred_desktop.values import fold, tidy
 from clinpred_desktop.wording import listed, quoted
 from clinpred_desktop.workflows.checks import Finding, check_data
 from clinpred_desktop.workflows.rows import (
+    IncompleteRows,
     MissingCost,
     Selection,
     outcome_column,
@@ -83,13 +84,17 @@ def prepare(table: Table, recipe: Recipe, example: Example | None = None) -> Pre
 
     selection = Selection(table)
     events = selection.events(outcome, recipe.outcome)
-    with_outcome = selection.kept.copy()
+    findings = check_data(table, recipe, predictors, selection.kept, events)
     everything = {name: column.values for name, column in predictors.items()}
     missing = selection.missing_cost(everything, events)
-    selection.handle_missing(everything, events, recipe.missing)
+    try:
+        selection.handle_missing(everything, events, recipe.missing)
+    except IncompleteRows as stop:
+        # A predictor that gives the outcome away is often the one that is missing.
+        stop.advice = [finding.text for finding in findings if finding.serious]
+        raise
     if not selection.kept.any():
         raise UserError("No rows are left to fit.", " ".join(selection.warnings))
-    findings = check_data(table, recipe, predictors, with_outcome, events)
 
     cases, levels = {}, {}
     for name, column in predictors.items():
@@ -150,7 +155,7 @@ def _in_sheet_terms(
             )
         columns[column.name] = column
         unit = column.typed.unit if predictor.unit is None else predictor.unit
-        label = predictor.label or (column.label if column.typed.unit else column.name)
+        label = predictor.label or usual_label(column)
         predictors.append(predictor.replace(column=column.name, label=label, unit=unit))
 
     pairs = []
@@ -164,6 +169,13 @@ def _in_sheet_terms(
         pairs += [] if names in pairs or names[::-1] in pairs else [names]
     patient = recipe.patient and table.column(recipe.patient).name
     return recipe.replace(predictors=predictors, interactions=pairs, patient=patient), columns
+
+
+def usual_label(column: Column) -> str:
+    """A name in brackets stays in the label unless it is the column's unit."""
+    return (
+        tidy((column.label if column.typed.unit else column.name).replace("_", " ")) or column.name
+    )
 
 
 def _levels_in_use(values: Floats, levels: Sequence[str]) -> tuple[Floats, tuple[str, ...]]:

@@ -35,9 +35,10 @@ def profile(column: Column) -> Profile:
         return Profile(missing, count(len(column.typed.levels), "different value"), [])
     lowest, highest = float(known.min()), float(known.max())
     ends = column.describe(lowest), column.describe(highest)
-    few = highest - lowest < _BINS and not (known % 1).any()
     # Halved, so that the widest range of numbers does not overflow.
-    span = 0.5 if few else (highest / 2 - lowest / 2) / _BINS or 1
+    span = (highest / 2 - lowest / 2) / _BINS or 1
+    if not (known % 1).any():  # Equally many whole numbers in each bin, or there are false peaks.
+        span = (np.floor(2 * span) + 1) / 2 if highest > lowest else 1
     bins = ((known / 2 - lowest / 2) / span).astype(int)
     summary = f"{ends[0]} to {ends[1]}"
     if column.kind is Kind.NUMBER:

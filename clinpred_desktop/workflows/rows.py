@@ -19,6 +19,8 @@ from clinpred_desktop.values import match_level, yes_or_no
 from clinpred_desktop.wording import count, listed, quoted, rows_named
 
 MOST_OUTCOME_LEVELS = 12
+# Past this, a coefficient mostly reflects the guesses, and can come out wild with a tight interval.
+_MOST_IMPUTED = 0.5
 _MOST_LISTED = 200
 
 
@@ -52,6 +54,11 @@ class MissingCost:
     columns: tuple[str, ...]
 
     @property
+    def summary(self) -> str:
+        rows = count(self.incomplete, "row has", "rows have")
+        return f"{rows} no value for {listed(self.columns, 'or')}."
+
+    @property
     def of_dropping(self) -> str:
         return (
             f"loses {count(self.incomplete, 'row')} of {self.rows:,} "
@@ -65,13 +72,15 @@ class MissingCost:
 
 
 class IncompleteRows(UserError):
-    def __init__(self, cost: MissingCost) -> None:
-        rows = count(cost.incomplete, "row has", "rows have")
+    """The user has yet to choose between leaving rows out and imputing, or cannot impute."""
+
+    def __init__(self, cost: MissingCost, refusal: str = "") -> None:
         super().__init__(
-            f"{rows} no value for {listed(cost.columns, 'or')}.",
-            f"Leaving them out {cost.of_dropping}; imputing {cost.of_imputing}.",
+            f"{cost.summary} {refusal}".strip(),
+            "" if refusal else f"Leaving them out {cost.of_dropping}; imputing {cost.of_imputing}.",
         )
-        self.cost = cost
+        self.cost, self.refusal = cost, refusal
+        self.advice: list[str] = []
 
 
 def stop_at_doubts(table: Table, columns: Iterable[Column]) -> None:
@@ -176,6 +185,10 @@ class Selection:
         if missing is None:
             raise IncompleteRows(cost)
         if missing == "impute":
+            for name in cost.columns:
+                if (share := np.isnan(cases[name][self.kept]).mean()) > _MOST_IMPUTED:
+                    cause = f"{name} is missing in {share:.0%} of rows, too many to impute."
+                    raise IncompleteRows(cost, f"{cause} Take it out, or leave those rows out.")
             self.notes.append(f"Imputed {count(cost.cells, 'value')} of {listed(cost.columns)}.")
         else:
             for name in cost.columns:

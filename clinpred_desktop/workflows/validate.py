@@ -32,6 +32,7 @@ class Request:
     missing: Missing | None = None
     patient: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)  # For inputs that are named otherwise.
+    overlap: bool = False  # Whether any of these patients helped to build the model.
 
 
 @dataclass(frozen=True)
@@ -84,13 +85,13 @@ def validate_model(model: Model, table: Table, request: Request) -> Validated:
     if np.any(outside):
         rows = count(int(outside.sum()), "row has", "rows have")
         gathered.warnings.append(f"{rows} a value outside the development data.")
-    same = cohort.fingerprint == origin.data_fingerprint
-    if not same and table.name == origin.source:
+    apparent = request.overlap or cohort.fingerprint == origin.data_fingerprint
+    if not apparent and table.name == origin.source:
         gathered.warnings.append(
             f"The model was developed on a file also called {table.name}. If any of these patients "
             "were in it, the figures flatter the model."
         )
-    return _evaluated(model, gathered, risks, Basis.APPARENT if same else Basis.EXTERNAL)
+    return _evaluated(model, gathered, risks, Basis.APPARENT if apparent else Basis.EXTERNAL)
 
 
 def validate_risks(table: Table, name: str, request: Request) -> Validated:
@@ -110,7 +111,8 @@ def validate_risks(table: Table, name: str, request: Request) -> Validated:
             "take “%” out of its name."
         )
     gathered = _finish(selection, request, {name: risks}, {}, events, [column])
-    return _evaluated(None, gathered, gathered.cohort.cases[name], Basis.EXTERNAL)
+    basis = Basis.APPARENT if request.overlap else Basis.EXTERNAL
+    return _evaluated(None, gathered, gathered.cohort.cases[name], basis)
 
 
 def _start(table: Table, request: Request, columns: list[Column]) -> tuple[Selection, Flags]:

@@ -102,7 +102,7 @@ def test_a_u_shape_is_split_at_its_lowest_point():
 
 def test_age_by_sex_has_an_axis_for_each_sex():
     axes = nomogram_of("number x category").axes()
-    assert [a.caption for a in axes if a.input.name == "age"] == ["sex Female", "sex Male"]
+    assert [a.caption for a in axes if a.input.name == "age"] == ["sex: Female", "sex: Male"]
     assert all(axis.input.name != "sex" for axis in axes)
 
 

@@ -30,7 +30,8 @@ class User:
         if self.window:
             for dialog in self.window.findChildren(Dialog):
                 dialog.hide()
-            self.window.close()
+            if not self.window.close():
+                self.click(self.dialog("Discard the fitted model").primary)
             self.window.deleteLater()
             self._bot.wait(1)
             self.window = None

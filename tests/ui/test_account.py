@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 
 from clinpred_desktop.casebook.records import Reason
 from clinpred_desktop.ui import session
-from tests.ui.driver import PASSPHRASE
+from tests.ui.driver import CTRL, PASSPHRASE
 
 
 def accept_first_case(user, assess):
@@ -108,8 +108,18 @@ def test_a_lead_adds_a_colleague_who_records_but_cannot_approve(user, real_case)
     user.click(real_case.accept)
     user.sign_in("Test Clinician", "another passphrase")
     user.sees("Saved. Accepted: Low. Test Clinician")
+    user.press(Qt.Key.Key_N, CTRL)
+    user.type(real_case.patient, "B-3")
+    user.fill_in(real_case, age="30", smoker="No")
+    user.click(real_case.override)
+    user.press(Qt.Key.Key_L, CTRL, user.dialog("Record your own"))
+    user.click(user.window.lock.cover.other)
+    user.sign_in()
+    assert not user.dialogs() and real_case.case.can_record  # Not in the newcomer's name.
+    user.menu(user.window.account, "Sign out")
     models = user.go("Models")
     user.click(models.approve)
+    user.sign_in("Test Clinician", "another passphrase")
     user.sees("Only a lead can approve", models)
     assert models.status.text() == "Draft, not approved"
 

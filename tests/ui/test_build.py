@@ -36,9 +36,49 @@ def test_changing_the_question_discards_the_fit(user, asah):
     user.ask(build, "outcome", "Poor", "age")
     user.fit(build)
     user.click(build.back)
+    user.type(build.question.words["happens"], "do poorly")
+    assert build.build.finished().model.outcome.phrase == "do poorly"
     user.pick(build.question.outcome.levels["Good"], "The event")
     assert not build.steps[FIT].isEnabled()
     assert user.fit(build).model.provenance.events == 72
+    assert build.build.finished().model.outcome.phrase == "have “outcome: Good”"
+    assert not build.question.words["happens"].text()
+
+
+def test_an_unsaved_fit_is_not_dropped_without_asking(user, asah):
+    build = user.open_in_build(asah)
+    user.ask(build, "outcome", "Poor", "age")
+    user.fit(build)
+    for leave in (user.window.close, lambda: user.drop(data_file("gbsg.csv"))):
+        leave()
+        user.click(user.dialog("Discard").cancel)
+        assert user.window.isVisible() and build.build.built
+
+
+def test_a_mostly_missing_giveaway_is_named_and_never_imputed(user):
+    build = user.open_in_build(data_file("flchain.csv"))
+    user.ask(build, "death_5y", "1", "age", "chapter")
+    user.sees("chapter may give the outcome away", build)
+    user.click(build.question.review.options["impute"])
+    user.sees("too many to impute", build)
+    assert not build.onward.isEnabled()
+
+
+def test_a_validation_asks_whether_the_patients_are_new(clinic_model, user, tmp_path):
+    path = tmp_path / "some.csv"
+    path.write_text("".join(data_file("whickham.csv").read_text().splitlines(True)[:600]))
+    user.click(user.go("Models").validate)
+    dialog = user.dialog("Validate")
+    user.will_choose(path)
+    user.click(dialog.choose)
+    user.sees("599 rows will be used", dialog)
+    assert not dialog.primary.isEnabled()
+    user.click(dialog.inspect)
+    user.sees("599 rows, 3 columns", user.dialog("The data"))
+    user.click(user.dialog("The data").cancel)
+    user.pick(dialog.overlap, "Yes")
+    user.click(dialog.primary)
+    user.sees("Apparent performance", user.dialog(clinic_model.name))
 
 
 def test_cancel_stops_a_fit_and_keeps_the_question(user):

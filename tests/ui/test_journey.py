@@ -63,7 +63,7 @@ def build_a_model(user, asah):
     user.drop(asah)
     build = user.window.go("Build")
     user.sees("113 rows, 7 columns", build)
-    assert build.data.preview.cells.index(0, 3).data().strip() == "42"
+    assert build.data.page.preview.cells.index(0, 3).data().strip() == "42"
 
     user.ask(build, "outcome", "Poor", "gender", "age", "wfns", "s100b", "gos6")
     user.sees("gos6 may give the outcome away", build)

@@ -29,11 +29,11 @@ def questions(widget):
 
 
 def cells(build, column, rows=3):
-    return [build.data.preview.cells.index(row, column).data().strip() for row in range(rows)]
+    return [build.data.page.preview.cells.index(row, column).data().strip() for row in range(rows)]
 
 
 def select(user, build, column):
-    preview = build.data.preview
+    preview = build.data.page.preview
     preview.view.setCurrentIndex(preview.cells.index(0, column))
     user.until(lambda: preview.panel.shown is build.build.sheet.table.columns[column])
     return preview.panel
@@ -81,13 +81,14 @@ def test_uncalculated_formulas_are_named_as_such(user):
 def test_a_third_outcome_must_be_placed(user):
     build = ask_about_readmission(user, SPREADSHEETS / "ask" / "third-outcome.csv")
     user.sees("“Transferred”, in rows 4 and 11", build.question)
-    user.pick(build.question.outcome.levels["Transferred"], "Leave out")
+    buttons = build.question.review.findChildren(QPushButton)
+    user.click([button for button in buttons if button.text() == "Leave out"][-1])
     assert user.fit(build).model.provenance.rows == 118
 
 
 def test_a_doubt_in_an_unused_column_stops_nothing(user):
     build = user.open_in_build(SPREADSHEETS / "ask" / "age-999.csv")
-    user.click(build.data.preview.only_doubts)
+    user.click(build.data.page.preview.only_doubts)
     user.sees("Showing 3 of 120", build)
     assert cells(build, 3) == ["? 999"] * 3
     user.ask(build, "Readmitted", "Yes", "CRP")
@@ -105,7 +106,7 @@ def test_imputing_keeps_every_row(user):
 
 def test_the_table_sorts_and_filters_and_keeps_the_sheets_row_numbers(user):
     build = user.open_in_build(data_file("asah.csv"))
-    preview = build.data.preview
+    preview = build.data.page.preview
     for _ in range(2):
         preview.view.horizontalHeader().sectionClicked.emit(6)
     user.until(lambda: cells(build, 6, 1) == ["419.19"])
@@ -128,7 +129,7 @@ def test_codes_become_labelled_merged_ordered_levels_and_undo_takes_it_back(user
     buttons = select(user, build, 4).findChildren(QPushButton)
     user.click([b for b in buttons if b.accessibleName() == "Move Bad up"][-1])
     user.until(lambda: sheet.table.columns[4].levels == ("Bad", "Good"))
-    user.click(build.data.undo)
+    user.click(build.data.page.undo)
     user.until(lambda: sheet.table.columns[4].levels == ("Good", "Bad"))
     user.ask(build, "outcome", "Poor", "wfns")
     assert user.fit(build).model.input("wfns").counts == (71, 42)
@@ -139,18 +140,18 @@ def test_rows_are_restricted_and_columns_derived(user, tmp_path):
     rows = [f"{10 + n},2024-01-01,2024-01-{2 + n * 7 % 20:02}" for n in range(40)]
     path.write_text("\n".join(["Age,Admitted,Left", *rows]))
     build = user.open_in_build(path)
-    user.click(build.data.restrict)
+    user.click(build.data.page.restrict)
     dialog = user.dialog("Restrict")
     user.type(dialog.value, "18")
     user.click(dialog.primary)
     user.sees("32 of 40 rows", build)
-    user.menu(build.data.derive, "Time between")
+    user.menu(build.data.page.derive, "Time between")
     dialog = user.dialog("Time between")
     user.type(dialog.name, "Stay")
     user.click(dialog.primary)
-    user.until(lambda: build.data.preview.cells.columnCount() == 4)
+    user.until(lambda: build.data.page.preview.cells.columnCount() == 4)
     assert cells(build, 3) == ["1", "8", "15"]
-    user.menu(build.data.derive, "Yes or no")
+    user.menu(build.data.page.derive, "Yes or no")
     dialog = user.dialog("Yes or no")
     user.pick(dialog.column, "Stay")
     user.type(dialog.value, "11")
@@ -168,12 +169,12 @@ def test_the_header_and_encoding_can_be_corrected(user, tmp_path):
     build = user.go("Build")
     user.drop(path)
     user.until(lambda: build.build.sheet.table or build.build.sheet.unread)
-    user.click(build.data.layout_button if build.build.sheet.table else build.data.correct)
+    user.click(build.data.page.layout_button if build.build.sheet.table else build.data.correct)
     dialog = user.dialog("How the file")
     user.pick(dialog.encoding, "Cyrillic")
     user.type(dialog.header, "2")
     user.click(dialog.primary)
-    user.until(lambda: build.data.preview.cells.rowCount() and cells(build, 0, 1) == ["Омск"])
+    user.until(lambda: build.data.page.preview.cells.rowCount() and cells(build, 0, 1) == ["Омск"])
 
 
 def test_what_was_set_aside_or_changed_is_listed(user):
@@ -181,7 +182,7 @@ def test_what_was_set_aside_or_changed_is_listed(user):
     user.sees("Set aside row 127", build)
     user.drop(SPREADSHEETS / "same" / "mixed-spellings.csv")
     user.sees("mixed-spellings.csv", build)
-    user.click(build.data.changes)
+    user.click(build.data.page.changes)
     assert "“Y” was read as Yes in rows" in user.dialog("What was read").text.toPlainText()
 
 

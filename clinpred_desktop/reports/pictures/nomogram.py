@@ -126,7 +126,7 @@ class NomogramPicture:
             xs = np.array([self.x_at(points) for points in axis.points_at(edges)])
             lefts, widths = np.minimum(xs[:-1], xs[1:]), np.abs(np.diff(xs))
             heights = np.array(item.seen.counts, float)
-            if item.seen.whole and item.seen.highest - item.seen.lowest <= 10:  # A scale of grades.
+            if item.seen.graded:
                 grades = np.floor(np.array(item.seen.edges[1:]) + 1e-9)
                 lefts = np.array([self.x_at(points) for points in axis.points_at(grades)]) - 4
                 widths = 8.0 * (widths > 0)
@@ -156,13 +156,13 @@ class NomogramPicture:
                 # Past the end of the axis, a dashed line shows that this is extrapolation.
                 end = self.x_at(float(row.axis.points_at(np.array(case[name]))))
                 brush.line(end, row.y, self.x_at(points[name]), row.y, ink.error, dashed=True)
-                self._mark(brush, self.x_at(points[name]), row.y, f"{points[name]:z.0f}", colour)
+                self._mark(brush, self.x_at(points[name]), row.y, f"{points[name]:z.1f}", colour)
         if len(case) == len(self.nomogram.model.inputs):
             total = sum(points.values())
             risk = percent(float(self.nomogram.risk_at(total)), self.nomogram.model.thresholds)
             x = self._total_x(total)
             brush.line(x, self._foot + 22, x, self._foot + 48, colour, 1.5)
-            self._mark(brush, x, self._foot + 22, f"{total:z.0f}", colour)
+            self._mark(brush, x, self._foot + 22, f"{total:z.1f}", colour)
             self._mark(brush, x, self._foot + 48, risk, colour)
 
     def _mark(self, brush: Brush, x: float, y: float, text: str, colour: str) -> None:
@@ -204,6 +204,9 @@ class NomogramPicture:
         self._paint_labels(brush, row.labels, y, colour)
 
     def _paint_labels(self, brush: Brush, labels: list[Label], y: float, colour: str) -> None:
+        for label in labels:
+            if label.lane:
+                brush.line(label.x, y, label.x, y + 6 + _LANE * label.lane, brush.ink.edge, 0.7)
         for label in labels:
             brush.line(label.x, y, label.x, y + 4, colour)
             brush.text(label.left, y + 12 + _LANE * label.lane, label.text, colour)

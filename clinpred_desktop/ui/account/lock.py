@@ -37,6 +37,7 @@ class IdleLock(QStackedWidget):
         self._page, self._session, self._shows_patients = page, session, shows_patients
         self._hidden: list[QDialog] = []
         self._focus: QWidget | None = None
+        self._user = session.user
         self.cover: Cover | None = None
         self.addWidget(page)
         self.timer = QTimer(self, interval=IDLE_MINUTES * 60_000)
@@ -55,7 +56,7 @@ class IdleLock(QStackedWidget):
             return
         if popup := QApplication.activePopupWidget():
             popup.close()
-        self._focus = self._page.focusWidget()
+        self._focus, self._user = self._page.focusWidget(), self._session.user
         self._hidden = [d for d in self.window().findChildren(Dialog) if d.isVisible()]
         for dialog in self._hidden:
             dialog.hide()
@@ -84,8 +85,10 @@ class IdleLock(QStackedWidget):
             self.cover.deleteLater()
             self.cover = None
             (self._focus or self._page).setFocus()
+            same = not self._user or (self._session.user or self._user).id == self._user.id
             for dialog in self._hidden:
-                dialog.open()
+                # One person's half-written judgment must not be recorded in another's name.
+                dialog.open() if same else dialog.reject()
 
 
 class Cover(QWidget):
@@ -101,6 +104,7 @@ class Cover(QWidget):
         )
         self.unlock.setAutoDefault(True)
         self.other = button("Sign in with a passphrase", lambda: sign_in(self, session, release))
+        self.other.setAutoDefault(True)
         title = f"Locked by {user.name}" if user else "Hidden while you were away"
         note = centred("Any unfinished case is still here.", "muted")
         items = emblem("lock"), centred(title, "title"), note, 6, self.pin, self.problem
@@ -116,6 +120,8 @@ class Cover(QWidget):
         self.setFocusProxy(self.pin if by_pin else self.other if signed_in else self.unlock)
 
     def _try_pin(self) -> None:
+        if not self.pin.text():
+            return
         try:
             self._session.pin.check(self.pin.text())
         except UserError as error:

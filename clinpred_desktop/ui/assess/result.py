@@ -1,6 +1,6 @@
 """A result: the same view for the case in hand and for one reopened from the casebook."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from PySide6 import QtGui
 from PySide6.QtCore import Qt, Signal
@@ -104,6 +104,7 @@ class ResultView(QWidget):
         self.figure.setText("–")
         self.sentence.setText(reason)
         self.interval.setText(f"The chance that people like this {self._model.outcome.phrase}")
+        self.tabs.setTabText(_PEOPLE, f"{crowd_size(self._model, self._model.base_rate):,} people")
         self.band.clear()
         self.action.clear()
         self.notices.say()
@@ -177,5 +178,11 @@ class ResultView(QWidget):
         from clinpred_desktop.reports.points import points_table, risk_table
         from clinpred_desktop.ui.report.table import TableView
 
-        tables = points_table(self.nomogram.nomogram), risk_table(self.nomogram.nomogram)
-        return row(*((column(TableView(table), STRETCH), 1) for table in tables), spacing=28)
+        nomogram = self.nomogram.nomogram
+        return column(
+            label("Points for each value", "heading"),
+            TableView(points_table(nomogram)),
+            label("From total points to risk", "heading"),
+            TableView(risk_table(nomogram)),
+            STRETCH,
+        )

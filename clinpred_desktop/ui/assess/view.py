@@ -50,15 +50,18 @@ class AssessView(QWidget):
         self.models.picked.connect(self._pick_model)
         self.status = label(role="chip")
         self.practice = label("Example, for practice", "chip")
+        self.recorded = label("Recorded", "chip-good")
         self.score_sheet = button("Score a sheet…", self._score_sheet, "quiet", "file-spreadsheet")
-        header = row(self.models, 4, self.status, self.practice, STRETCH, self.score_sheet)
+        header = row(
+            self.models, 4, self.status, self.practice, self.recorded, STRETCH, self.score_sheet
+        )
 
         self.patient = line_edit("Patient ID")
         self.patient.setMaxLength(LONGEST_ID)
         self.patient.textEdited.connect(self._name_patient)
         self._population = label(role="hint")
         self.fields: dict[str, Field] = {}
-        self._form = column(spacing=0)
+        self._form = column(spacing=3)
         self._form.setContentsMargins(0, 0, 2, 0)
         left = card(
             titled("Patient ID", self.patient),
@@ -155,6 +158,7 @@ class AssessView(QWidget):
         self.sharing.setEnabled(case.shareable)
         self.override.setEnabled(case.can_record)
         self.accept.setEnabled(case.can_record and bool(case.assessment and case.assessment.band))
+        self.recorded.setVisible(case.recorded is not None)
         if saved := case.recorded:
             self.patient.setText(saved.patient)
             where = " to the practice casebook" if case.model.example else ""

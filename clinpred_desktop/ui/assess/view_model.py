@@ -52,7 +52,7 @@ class CaseViewModel(QObject):
         if self._saving.busy:
             return
         self.patient, self._named = "", False
-        self._typed: dict[tuple[str, str], str] = {}  # This patient's, under any model.
+        self._typed: dict[tuple[bool, str, str], str] = {}  # This patient's, under any model.
         self._case_ids: dict[str, str] = {}
         self._recorded: dict[str, Case] = {}
         self._lay_out_form()
@@ -106,7 +106,7 @@ class CaseViewModel(QObject):
     def enter(self, name: str, text: str) -> None:
         if self.editable:
             item = self.model.input(name)
-            self._typed[_key(item)] = text
+            self._typed[self._key(item)] = text
             self._read(item, text)
             self._recalculate()
 
@@ -157,10 +157,10 @@ class CaseViewModel(QObject):
         self.status = self._session.clinic.status(self.model)
         self.fields: dict[str, FieldState] = {}
         self._values: dict[str, float | None] = {}
-        keys = [_key(item) for item in self.model.inputs]
+        keys = [self._key(item) for item in self.model.inputs]
         kept = {e.input: e.text for e in self.recorded.assessment.entered} if self.recorded else {}
         for item in self.model.inputs:
-            text = self._typed.get(_key(item), "") if keys.count(_key(item)) == 1 else ""
+            text = self._typed.get(self._key(item), "") if keys.count(self._key(item)) == 1 else ""
             if isinstance(item, CategoryInput) and text != UNKNOWN:
                 position = match_level(text, item.levels)
                 text = "" if position is None else item.levels[position]
@@ -168,6 +168,11 @@ class CaseViewModel(QObject):
         self._work_out()
         self.form_replaced.emit()
         self.changed.emit()
+
+    def _key(self, item: Input) -> tuple[bool, str, str]:
+        """Another model's input is the same if its label and unit are. Practice stays apart."""
+        unit = fold(item.unit) if isinstance(item, NumberInput) else item.kind
+        return self.model.example, fold(item.label), unit
 
     def _read(self, item: Input, text: str) -> None:
         self._values.pop(item.name, None)
@@ -205,8 +210,3 @@ class CaseViewModel(QObject):
     def _refresh_status(self) -> None:
         self.status = self._session.clinic.status(self.model)
         self._recalculate()
-
-
-def _key(item: Input) -> tuple[str, str]:
-    """Another model's input is the same one if its label and its unit are."""
-    return fold(item.label), fold(item.unit) if isinstance(item, NumberInput) else item.kind

@@ -46,8 +46,15 @@ class FitStep(QWidget):
             (_tile("Calibration slope", measures.calibration_slope, 2), 1),
             (_tile("Brier score", measures.brier, 3), 1),
         ]
+        patients = built.prepared.cohort.patients
+        whose = (
+            ""
+            if patients is None
+            else f" from {patients.max() + 1:,} patients, allowing for repeats,"
+        )
         basis = (
-            f"{method_text(built.model)} on {origin.rows:,} rows with {origin.events:,} events. "
+            f"{method_text(built.model)} on {origin.rows:,} rows{whose} "
+            f"with {origin.events:,} events. "
             f"Internal validation by {evaluation.method}; its intervals are approximate."
         )
         self.words = [label(sentence) for sentence in reading(evaluation)]

@@ -15,6 +15,7 @@ from clinpred_desktop.ui.build.view_model import BuildViewModel
 from clinpred_desktop.ui.report.table import LEFT, plain_look
 from clinpred_desktop.ui.widgets import Choice, line_edit, set_role, tip
 from clinpred_desktop.values import number_text, parse_number, tidy
+from clinpred_desktop.workflows.build import usual_label
 
 NAME, LABEL, UNIT, SHAPE, MINIMUM, MAXIMUM = range(6)
 # Each shape is a log's shift and a number of knots.
@@ -50,7 +51,7 @@ class PredictorTable(QTableWidget):
         )
         header = self.horizontalHeader()
         header.setDefaultAlignment(LEFT)
-        for section, width in ((UNIT, 66), (SHAPE, 134), (MINIMUM, 58), (MAXIMUM, 58)):
+        for section, width in ((UNIT, 78), (SHAPE, 134), (MINIMUM, 58), (MAXIMUM, 58)):
             header.resizeSection(section, width)
         for section in (NAME, LABEL):
             header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
@@ -91,8 +92,7 @@ class PredictorTable(QTableWidget):
     def _add_editors(self, index: int) -> None:
         column = self._columns[index]
         name, predictor = column.name, self._build.predictors[column.name]
-        usual = column.label if column.typed.unit else name
-        title = line_edit(f"Label of {name}", usual, predictor.label)
+        title = line_edit(f"Label of {name}", usual_label(column), predictor.label)
         title.textEdited.connect(lambda text: self._change(name, label=tidy(text)))
         self.setCellWidget(index, LABEL, title)
         if column.kind is not Kind.NUMBER:

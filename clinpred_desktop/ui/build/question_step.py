@@ -47,16 +47,18 @@ class QuestionStep(QWidget):
         self._build = build
         self.review = Review(build.sheet)
         self.review.missing_chosen.connect(partial(build.set_option, "missing"))
-        self.undo = button("Undo the last answer", build.sheet.undo, "link")
+        self.undo = button("Undo the last change to the data", build.sheet.undo, "link")
         checks = scrolling(column(self.review, self.undo, STRETCH))
         right = card(label("Before you fit", "heading"), checks, width=296, margin=14)
         self.setLayout(row(self._outcome_card(), (self._predictor_card(), 1), right, spacing=10))
         build.question_replaced.connect(self._show_question)
         build.reviewed.connect(self._show_review)
+        build.finish_changed.connect(self._show_sentence)
 
     def _outcome_card(self) -> QWidget:
         self.outcome = OutcomePicker()
         self.outcome.changed.connect(self._pick_outcome)
+        self.review.level_placed.connect(self.outcome.place)
         self.words = {name: line_edit(title, example) for name, (title, example) in _WORDS.items()}
         for name, editor in self.words.items():
             editor.textEdited.connect(partial(self._build.set_words, name))
@@ -142,6 +144,7 @@ class QuestionStep(QWidget):
     def _pick_outcome(self) -> None:
         self._build.set_predictor(self.outcome.column.value, None)
         self._build.set_outcome(self.outcome.outcome)
+        self.words["happens"].setText(self._build.words["happens"])
         self.predictors.show_columns(self.outcome.column.value)
         self._show_interactions()
 
@@ -178,9 +181,12 @@ class QuestionStep(QWidget):
             )
         self._build.set_option("seed", int(text) if text.isdecimal() else 1)
 
+    def _show_sentence(self) -> None:
+        self._sentence.setText(self._build.sentence)
+
     def _show_review(self) -> None:
         build, prepared = self._build, self._build.prepared
-        self._sentence.setText(build.sentence)
+        self._show_sentence()
         self.undo.setVisible(build.sheet.can_undo)
         if prepared is None:
             self.review.show_review(

@@ -73,11 +73,16 @@ class SaveStep(QWidget):
         self.setLayout(row(left, (right, 1), spacing=10))
 
     def showEvent(self, _event: QShowEvent) -> None:
-        if built := self._build.built:
+        if self._build.built:
             self.name.setText(self._build.name)
             self._rename(self._build.name)
-            model = built.model.replace(bands=self._build.bands)
-            refill(self._facts, [facts(model_facts(model)[:-1]), STRETCH])
+            model = self._build.worded().model.replace(bands=self._build.bands)
+            advice = (
+                f"The clinician will read {self._build.sentence} To put that into plain words, go "
+                "back to Question. The fit will be kept."
+            )
+            prompt = [] if model.outcome.happens else [label(advice, "warning")]
+            refill(self._facts, [*prompt, facts(model_facts(model)[:-1]), STRETCH])
             standing = (
                 "It is built on example data, so its cases go to the practice casebook."
                 if model.example

@@ -1,5 +1,6 @@
 """Build: five steps, of which the defaults alone give a sound model."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from clinpred_desktop.ui.build.fit_step import FitStep
 from clinpred_desktop.ui.build.question_step import QuestionStep
 from clinpred_desktop.ui.build.save_step import SaveStep
 from clinpred_desktop.ui.build.view_model import BuildViewModel
+from clinpred_desktop.ui.dialogs import confirm
 from clinpred_desktop.ui.jobs import JobBar
 from clinpred_desktop.ui.report.viewer import ReportDialog
 from clinpred_desktop.ui.session import Session
@@ -50,6 +52,7 @@ class BuildView(QWidget):
         header = row(caption("Build", "title"), 16, *self.steps, STRETCH, spacing=4)
         footer = row(self.back, (panel(row(self._message)), 1), *bars, self.report, self.onward)
         self.setLayout(column(header, (self._pages, 1), footer, spacing=10, margin=12))
+        build.sheet.before_replacing = self.unless_unsaved
         build.sheet.opened.connect(partial(self.go, DATA))
         build.sheet.failed.connect(self._show_failure)
         build.fit_changed.connect(self._follow_fit)
@@ -66,8 +69,17 @@ class BuildView(QWidget):
         return self.build.sheet.table is not None
 
     def open_file(self, path: Path) -> None:
-        self.go(DATA)
         self.build.sheet.open(path)
+
+    def unless_unsaved(self, then: Callable[[], object]) -> None:
+        def discard() -> None:
+            self.build.saved = True
+            then()
+
+        if self.build.unsaved:
+            confirm(self, "Discard the fitted model?", "It has not been saved.", "Discard", discard)
+        else:
+            then()
 
     def go(self, step: int) -> None:
         self._pages.setCurrentIndex(step)
@@ -75,6 +87,7 @@ class BuildView(QWidget):
         self._show_state()
 
     def _go_on(self) -> None:
+        self.setFocus()  # Or it would fall to whichever field is next, where a stray key can act.
         if self.step == QUESTION and self.build.built is None:
             self.build.fit()
         else:
@@ -84,6 +97,8 @@ class BuildView(QWidget):
         self.go(FIT if self.build.built else min(self.step, QUESTION))
 
     def _show_failure(self, error: UserError) -> None:
+        if self.build.sheet.unread:
+            self.go(DATA)
         self._message.say(error if self.step != DATA else None)
 
     def _show_state(self) -> None:

@@ -19,8 +19,8 @@ from clinpred_desktop.ui.jobs import Failed
 from clinpred_desktop.ui.report.viewer import load_charts
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.ui.sheets.view_model import SheetViewModel
-from clinpred_desktop.values import tidy
-from clinpred_desktop.wording import capitalised
+from clinpred_desktop.values import tidy, yes_or_no
+from clinpred_desktop.wording import capitalised, listed
 from clinpred_desktop.workflows.build import Built, Prepared, build, prepare
 from clinpred_desktop.workflows.checks import patient_column
 from clinpred_desktop.workflows.exports import keep_report
@@ -59,6 +59,7 @@ class BuildViewModel(QObject):
         self.prepared: Prepared | None = None
         self.problem: UserError | None = None
         self.built: Built | None = None
+        self.saved = False
 
     def _follow_sheet(self) -> None:
         table, renamed = self.sheet.table, self.sheet.renamed
@@ -79,18 +80,18 @@ class BuildViewModel(QObject):
         self.edited()
 
     def set_outcome(self, outcome: BinaryOutcome | None) -> None:
-        if self.outcome and (
-            outcome is None
-            or outcome.events != self.outcome.events
-            or outcome.column != self.outcome.column
-        ):
-            self.bands = []  # They were for another risk.
+        old = self.outcome
+        if old and (not outcome or (old.column, old.events) != (outcome.column, outcome.events)):
+            # They were for another risk, and would now say the opposite of the truth.
+            self.bands, self.name, self.words["happens"] = [], "", ""
         self.outcome = outcome
         self.edited()
 
     def set_words(self, name: str, text: str) -> None:
+        """No number depends on them, so the fit stands."""
         self.words[name] = tidy(text)
-        self.edited()
+        self.saved = False
+        self.finish_changed.emit()
 
     def set_predictor(self, column: str, predictor: Predictor | None) -> None:
         if predictor:
@@ -126,6 +127,10 @@ class BuildViewModel(QObject):
         )
 
     @property
+    def unsaved(self) -> bool:
+        return self.built is not None and not self.saved
+
+    @property
     def next_thing(self) -> str:
         """What the question still lacks."""
         if self.outcome is None:
@@ -140,7 +145,7 @@ class BuildViewModel(QObject):
             return
         order = {column.name: index for index, column in enumerate(table.columns)}
         recipe = Recipe(
-            outcome=self.outcome.replace(**self.words),
+            outcome=self.outcome,
             predictors=sorted(self.predictors.values(), key=lambda p: order[p.column]),
             interactions=self.interactions,
             **self.options,
@@ -172,10 +177,12 @@ class BuildViewModel(QObject):
             )
 
     def _fitted(self, built: Built) -> None:
-        self.built = built
+        self.built, self.saved = built, False
         self.bands, self.bands_problem = self.bands or list(built.model.bands), None
         outcome = built.model.outcome
-        self.name = self.name or capitalised(f"{outcome.column} {outcome.horizon}".strip())[:200]
+        event = "" if yes_or_no(outcome.events[0]) else listed(outcome.events, "or")
+        words = f"{event} {outcome.column.replace('_', ' ')} {self.words['horizon']}"
+        self.name = self.name or capitalised(tidy(words))[:200]
         self.fit_changed.emit()
 
     def set_bands(self, bands: list[Band] | UserError) -> None:
@@ -186,10 +193,14 @@ class BuildViewModel(QObject):
 
     def finished(self) -> Built:
         """The fit with its name and bands. Raises if either is unfit."""
-        assert self.built is not None
         if self.bands_problem:
             raise self.bands_problem
-        return self.built.finished(self.name, self.bands)
+        return self.worded().finished(self.name, self.bands)
+
+    def worded(self) -> Built:
+        assert self.built is not None
+        model = self.built.model
+        return replace(self.built, model=model.replace(outcome=model.outcome.replace(**self.words)))
 
     def report_of(self, built: Built) -> Report:
         """Slow enough to want a worker."""
@@ -206,6 +217,7 @@ class BuildViewModel(QObject):
             return model
 
         def saved(model: Model) -> None:
+            self.saved = True
             self.session.library_changed.emit()
             done(model)
 
@@ -215,3 +227,4 @@ class BuildViewModel(QObject):
         source = self.sheet.source
         check_writable(path, *([source] if isinstance(source, Path) else []))
         model_file.save(self.finished().model, path)
+        self.saved = True

@@ -3,14 +3,14 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from clinpred_desktop.reports.content import Report
 from clinpred_desktop.reports.model_facts import model_facts
 from clinpred_desktop.scoring.model import Status
 from clinpred_desktop.ui.account.gate import when_signed_in
-from clinpred_desktop.ui.dialogs import MODEL, Dialog, ask_open, ask_save
+from clinpred_desktop.ui.dialogs import MODEL, ask_open, ask_save, confirm
 from clinpred_desktop.ui.models.view_model import LibraryViewModel
 from clinpred_desktop.ui.report.viewer import ReportDialog
 from clinpred_desktop.ui.session import Session
@@ -28,6 +28,7 @@ from clinpred_desktop.ui.widgets import (
     scrolling,
     set_role,
 )
+from clinpred_desktop.wording import listed
 from clinpred_desktop.workflows.exports import kept_reports
 
 
@@ -82,7 +83,9 @@ class ModelsView(QWidget):
             self.list.clear()
             for model in library.models:
                 standing = "Example" if model.example else library.status(model).text
-                self.list.addItem(f"{model.name}\nVersion {model.version} · {standing}")
+                item = QListWidgetItem(f"{model.name}\nVersion {model.version} · {standing}")
+                item.setSizeHint(QSize(0, 56))
+                self.list.addItem(item)
         self.list.setCurrentRow(library.models.index(library.current))
         self._problems.say(library.problems, "warning")
 
@@ -136,11 +139,14 @@ class ModelsView(QWidget):
         if not (self._session.user and self._session.user.lead):
             self.message.say("Only a lead can approve a model. Ask one to sign in.")
             return
-        dialog = Dialog(self, "Approve this model?")
-        text = (
-            f"{self.library.current.title} will show as approved for use in this clinic. "
-            "The casebook logs your name and the time."
+        model = self.library.current
+        idle = [band.name for band in model.bands if not band.action]
+        paragraphs = [
+            f"{model.title} will show as approved for use in this clinic. The "
+            "casebook logs your name and the time.",
+            *model.provenance.notes,
+            *([f"There is no action for {listed(idle, 'or')}."] if idle else []),
+        ]
+        confirm(
+            self, "Approve this model?", "\n\n".join(paragraphs), "Approve", self.library.approve
         )
-        dialog.lay_out(label(text), action="Approve")
-        dialog.accepted.connect(self.library.approve)
-        dialog.open()

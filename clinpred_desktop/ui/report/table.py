@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from clinpred_desktop.reports.content import Format, Table
+from clinpred_desktop.ui.widgets import tip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -35,8 +36,11 @@ class TextRows(QAbstractTableModel):
         return len(self._titles)
 
     def data(self, index: Index, role: int = 0) -> Any:
+        text = self.rows[index.row()][index.column()]
         if role == Qt.ItemDataRole.DisplayRole:
-            return self.rows[index.row()][index.column()]
+            return text
+        if role == Qt.ItemDataRole.ToolTipRole and len(text) > 40:
+            return tip(text)
         return (
             self._alignment(index.column()) if role == Qt.ItemDataRole.TextAlignmentRole else None
         )
@@ -56,6 +60,7 @@ def plain_look(view: QTableView) -> None:
     view.setShowGrid(False)
     view.setAlternatingRowColors(True)
     view.setWordWrap(False)
+    view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     view.setTabKeyNavigation(False)
     view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
     view.verticalHeader().hide()
@@ -68,7 +73,7 @@ def fit_columns(view: QTableView, padding: int = 18) -> None:
     header = view.horizontalHeader()
     header.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
     for section in range(header.count()):
-        header.resizeSection(section, min(440, header.sectionSize(section) + padding))
+        header.resizeSection(section, min(340, header.sectionSize(section) + padding))
 
 
 class TableView(QTableView):

@@ -13,6 +13,7 @@ from clinpred_desktop.ui.jobs import JobBar
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.ui.sheets import opening
 from clinpred_desktop.ui.sheets.edits import LayoutDialog
+from clinpred_desktop.ui.sheets.page import SheetPage
 from clinpred_desktop.ui.sheets.questions import Review
 from clinpred_desktop.ui.sheets.view_model import SheetViewModel
 from clinpred_desktop.ui.widgets import (
@@ -44,7 +45,7 @@ class ApplyingDialog(Dialog):
         self.choose = button(
             "Choose a file…", lambda: opening.choose_file(self, self.sheet), icon="folder-open"
         )
-        self._layout = button("Layout…", lambda: LayoutDialog(self, self.sheet).open(), "link")
+        self.inspect = button("See or correct the data…", self._show_sheet, "link")
         self._undo = button("Undo", self.sheet.undo, "link")
         self.columns = {
             item.name: Choice(item.title, prompt="Choose a column") for item in model.inputs
@@ -62,9 +63,7 @@ class ApplyingDialog(Dialog):
             self.columns[item.name].picked.connect(self.check)
         grid.setColumnStretch(0, 1)
         grid.setColumnStretch(1, 1)
-        left = column(
-            label("The sheet's column for each input", "strong"), grid, 6, *extra, STRETCH
-        )
+        left = column(*extra, label("The sheet's column for each input", "strong"), grid, STRETCH)
         right = column(label("Before you go on", "strong"), self.review, STRETCH)
         self._body = panel(
             row(
@@ -73,17 +72,17 @@ class ApplyingDialog(Dialog):
                 spacing=10,
             )
         )
-        self._body.setFixedHeight(390)
+        self._body.setFixedHeight(430)
         paste = button("Paste", lambda: opening.paste(self.sheet), icon="clipboard-paste")
         self.lay_out(
             label(about, "muted"),
-            row(self.choose, paste, 4, (self._file, 1), self._undo, self._layout),
+            row(self.choose, paste, 4, (self._file, 1), self._undo, self.inspect),
             self._body,
             action=action,
             width=840,
             beside=(JobBar(self.sheet.job, "Reading"), JobBar(self._working, "Working")),
         )
-        for widget in (self._body, self._layout, self._undo, self.primary):
+        for widget in (self._body, self.inspect, self._undo, self.primary):
             widget.setEnabled(False)
 
     def check(self) -> None:
@@ -119,16 +118,28 @@ class ApplyingDialog(Dialog):
         if table := self.sheet.table:
             self._file.setText(f"{table.name}: {count(len(table), 'row')}")
             self._body.setEnabled(True)
-            self._layout.setEnabled(True)
+            self.inspect.setEnabled(True)
             for item in self._model.inputs:
                 found = suggest_column(table, item)
                 self.columns[item.name].offer(
                     named(c.name for c in table.columns), found and found.name
                 )
 
+    def _show_sheet(self) -> None:
+        if self.sheet.unread:
+            LayoutDialog(self, self.sheet).open()
+            return
+        dialog = Dialog(self, "The data")
+        dialog.lay_out(
+            (SheetPage(self.sheet), 1), width=0, beside=(JobBar(self.sheet.job, "Reading"),)
+        )
+        self.sheet.failed.connect(dialog.problem.say)
+        self.sheet.changed.connect(dialog.problem.hide)
+        dialog.open()
+
     def _fail(self, error: UserError) -> None:
         self.problem.say(error)
-        self._layout.setEnabled(bool(self.sheet.unread or self.sheet.table))
+        self.inspect.setEnabled(bool(self.sheet.unread or self.sheet.table))
 
     def _stop(self) -> None:
         for job in (self.sheet.job, self._checking, self._working):

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from clinpred_desktop.reports.pictures.ink import Brush
+from clinpred_desktop.scoring.inputs import MOST_LEVELS
 from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.kinds import looks_like_codes
 from clinpred_desktop.spreadsheets.reading import Kind
@@ -28,8 +29,6 @@ from clinpred_desktop.ui.widgets import (
 )
 from clinpred_desktop.wording import capitalised
 from clinpred_desktop.workflows.profile import Profile, profile
-
-_MOST_LEVELS_SHOWN = 40
 
 
 class ColumnPanel(QWidget):
@@ -65,11 +64,7 @@ class ColumnPanel(QWidget):
         items += question_items(self._sheet, chosen.doubts)
         missing = f"{found.missing:,} of {rows:,} missing ({found.missing / rows:.1%})"
         items.append(label(missing if found.missing else "None missing", "muted"))
-        if (
-            chosen.kind.has_levels
-            and len(chosen.levels) <= _MOST_LEVELS_SHOWN
-            and not chosen.sources
-        ):
+        if chosen.kind.has_levels and len(chosen.levels) <= MOST_LEVELS and not chosen.sources:
             items += self._levels(chosen, found)
         else:
             items.append(label(capitalised(found.summary)))

@@ -70,6 +70,16 @@ class LayoutDialog(Dialog):
         if not grid or grid.encoding:
             items += [titled("Encoding", self.encoding), titled("Separator", self.separator)]
         self.lay_out(*items, action="Read it again")
+        self._as_found = self._chosen()
+
+    def _chosen(self) -> Layout:
+        header = self.header.text().strip()
+        return Layout(
+            sheet=self.sheet.currentText() or None,
+            header_row=int(header) if header else None,
+            encoding=self.encoding.value,
+            separator=self.separator.value,
+        )
 
     def submit(self) -> None:
         header = self.header.text().strip()
@@ -77,14 +87,10 @@ class LayoutDialog(Dialog):
             raise UserError(
                 f"{quoted(header)} is not a row's number.", "Type one, or leave it empty."
             )
-        self._sheet.lay_out(
-            Layout(
-                sheet=self.sheet.currentText() or None,
-                header_row=int(header) if header else None,
-                encoding=self.encoding.value,
-                separator=self.separator.value,
-            )
-        )
+        if (
+            self._sheet.unread or self._chosen() != self._as_found
+        ):  # Or answers would go for nothing.
+            self._sheet.lay_out(self._chosen())
         self.accept()
 
 

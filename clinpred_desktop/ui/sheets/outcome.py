@@ -1,6 +1,7 @@
 """Choosing the outcome, and saying which of its levels is the event."""
 
 from functools import partial
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -15,7 +16,7 @@ from clinpred_desktop.values import match_level
 from clinpred_desktop.workflows.rows import MOST_OUTCOME_LEVELS, outcome_column
 
 Role = Literal["events", "non_events", "left_out"]
-_ROLES: dict[Role, str] = {"events": "The event", "non_events": "No event", "left_out": "Leave out"}
+ROLES: dict[Role, str] = {"events": "The event", "non_events": "No event", "left_out": "Leave out"}
 
 
 def _could_be_outcomes(table: Table) -> list[str]:
@@ -45,7 +46,7 @@ class OutcomePicker(QWidget):
     @property
     def outcome(self) -> BinaryOutcome | None:
         """None until the user has named the event."""
-        roles = {r: [level for level, c in self.levels.items() if c.value == r] for r in _ROLES}
+        roles = {r: [level for level, c in self.levels.items() if c.value == r] for r in ROLES}
         if not roles["events"]:
             return None
         return BinaryOutcome.model_validate({"column": self.column.value, **roles})
@@ -58,6 +59,10 @@ class OutcomePicker(QWidget):
         self.column.offer(named(_could_be_outcomes(table)), found.name if found else None)
         self._show_levels(outcome)
 
+    def place(self, level: str, role: Role) -> None:
+        self.levels[level].select(role)
+        self.changed.emit()
+
     def _pick_column(self) -> None:
         self._show_levels(None)
         self.changed.emit()
@@ -68,12 +73,12 @@ class OutcomePicker(QWidget):
             chosen = outcome_column(self._table, self.column.value)
             roles = {
                 match_level(level, chosen.levels): role
-                for role in _ROLES
+                for role in ROLES
                 for level in (getattr(outcome, role) if outcome else ())
             }
             for position, level in enumerate(chosen.levels):
                 choice = self.levels[level] = Choice(
-                    level, [(t, r) for r, t in _ROLES.items()], "Choose"
+                    level, [(t, r) for r, t in ROLES.items()], "Choose"
                 )
                 choice.select(roles.get(position))
                 choice.setFixedWidth(118)
@@ -82,6 +87,8 @@ class OutcomePicker(QWidget):
                 rows.append(row((label(f"{level}  ({size:,})"), 1), choice))
             self._complete_pair(next((lv for lv, c in self.levels.items() if c.value), ""))
         refill(self._rows, rows)
+        for first, second in pairwise([self.column, *self.levels.values()]):
+            self.setTabOrder(first, second)
 
     def _pick_role(self, level: str, _role: Role) -> None:
         self._complete_pair(level)

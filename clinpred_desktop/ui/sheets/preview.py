@@ -61,6 +61,7 @@ class Preview(QWidget):
         )
         sheet.opened.connect(self._start_afresh)
         sheet.changed.connect(self._refresh)
+        self._refresh()
 
     def select_column(self, index: int) -> None:
         if table := self._sheet.table:
@@ -120,7 +121,7 @@ class Preview(QWidget):
         for index, column in enumerate(table.columns[:_FITTED_COLUMNS]):
             cells = (column.raw.cells.text(row)[:30] for row in range(min(len(table), 8)))
             widest = max(map(width_of, [column.name, f"{column.kind} ?", *cells]))
-            self.view.setColumnWidth(index, min(260, widest + 26))
+            self.view.setColumnWidth(index, min(260, widest + 32))
 
     def _show(self, table: Table, rows: Ints) -> None:
         self.cells.show(table, rows)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QRadioButton, QWidget
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.fitting.recipe import Missing
 from clinpred_desktop.spreadsheets.typed import Doubt
+from clinpred_desktop.ui.sheets.outcome import ROLES
 from clinpred_desktop.ui.sheets.view_model import SheetViewModel
 from clinpred_desktop.ui.widgets import (
     Banner,
@@ -21,8 +22,8 @@ from clinpred_desktop.ui.widgets import (
     refill,
     row,
 )
-from clinpred_desktop.wording import capitalised, count, listed
-from clinpred_desktop.workflows.rows import IncompleteRows, MissingCost, Unanswered
+from clinpred_desktop.wording import capitalised, count
+from clinpred_desktop.workflows.rows import IncompleteRows, MissingCost, Unanswered, UnplacedLevel
 
 _MOST_SHOWN = 6
 
@@ -60,6 +61,7 @@ class Review(QWidget):
     """What stands between the user and the job, or else what is worth knowing first."""
 
     missing_chosen = Signal(object)
+    level_placed = Signal(str, str)
 
     def __init__(self, sheet: SheetViewModel) -> None:
         super().__init__()
@@ -75,28 +77,32 @@ class Review(QWidget):
         missing: Missing | None = None,
     ) -> None:
         """Each note is a text and its role."""
-        items: list[Item] = []
+        items: list[Item] = [label(text, role) for text, role in notes if role == "good"]
         if isinstance(problem, Unanswered):
             items += question_items(self._sheet, problem.doubts)
         elif isinstance(problem, IncompleteRows):
             cost = problem.cost
+            items += [label(text, "error") for text in (*problem.advice, problem.refusal) if text]
+        elif isinstance(problem, UnplacedLevel):
+            place = partial(self.level_placed.emit, problem.level)
+            choices = [button(text, partial(place, role)) for role, text in ROLES.items()]
+            items.append(
+                panel(column(label(problem.cause), *choices, spacing=6, margin=10), "question")
+            )
         elif problem:
             items.append(label(str(problem), "error"))
         if cost:
             items.append(self._missing_choice(cost, missing))
-        refill(self._items, [*items, *(label(text, role) for text, role in notes)])
+        refill(
+            self._items, [*items, *(label(text, role) for text, role in notes if role != "good")]
+        )
 
     def _missing_choice(self, cost: MissingCost, missing: Missing | None) -> QFrame:
         self.options = {
             "drop": QRadioButton("Leave those rows out"),
             "impute": QRadioButton("Impute the values"),
         }
-        items: list[Item] = [
-            label(
-                f"{count(cost.incomplete, 'row has', 'rows have')} no value "
-                f"for {listed(cost.columns, 'or')}."
-            )
-        ]
+        items: list[Item] = [label(cost.summary)]
         for (name, option), price in zip(
             self.options.items(), (cost.of_dropping, cost.of_imputing), strict=True
         ):

@@ -97,7 +97,7 @@ class CellsModel(QAbstractTableModel):
         row, marks = self._rows[index.row()], self._marks[index.column()]
         in_doubt = marks is not None and marks[row]
         if role == _DISPLAY:
-            return f" {self._text(self._columns[index.column()], row, bool(in_doubt))} "
+            return f"  {self._text(self._columns[index.column()], row, bool(in_doubt))}  "
         if role == _BACKGROUND:
             return QColor(theme.ink().warning_wash) if in_doubt else None
         return None if self._included[row] else QColor(theme.ink().edge)

@@ -1,5 +1,7 @@
 """Validating a saved model on another sheet."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QWidget
 
 from clinpred_desktop.errors import Progress
@@ -27,12 +29,18 @@ class ValidateDialog(ApplyingDialog):
         self.outcome.changed.connect(self.check)
         self.patient = Choice("Patient column")
         self.patient.picked.connect(self.check)
+        self.overlap = Choice(
+            "Overlap", [("No, none of them", False), ("Yes, or I am not sure", True)], "Choose"
+        )
+        self.overlap.picked.connect(self.check)
+        self.review.level_placed.connect(self.outcome.place)
         self.review.missing_chosen.connect(self._choose_missing)
         self.sheet.opened.connect(self._suggest_outcome)
         about = f"Compares the risks from {model.title} with what happened to your patients."
         self.lay_out_job(
             about,
             "Validate",
+            panel(titled("Were any of these patients used to build the model?", self.overlap)),
             self.outcome,
             panel(titled("Patient column, if rows repeat", self.patient)),
         )
@@ -43,11 +51,13 @@ class ValidateDialog(ApplyingDialog):
             self.review.show_review(None, [("Choose the outcome, and mark the event.", "warning")])
             return
         model, missing = self._model, self._missing
-        request = self._request = Request(outcome, missing, self.patient.value, columns)
+        request = self._request = Request(
+            outcome, missing, self.patient.value, columns, bool(self.overlap.value)
+        )
 
         def work(_: Progress) -> tuple[Gathered, MissingCost | None]:
             try:
-                return gather(model, table, Request(outcome, None, request.patient, columns)), None
+                return gather(model, table, replace(request, missing=None)), None
             except IncompleteRows as stop:
                 if missing is None:
                     raise
@@ -56,12 +66,8 @@ class ValidateDialog(ApplyingDialog):
         self._checking.start(work, lambda found: self._show(*found), self.review.show_review)
 
     def submit(self) -> None:
-        model, table, request, clinic = (
-            self._model,
-            self.sheet.table,
-            self._request,
-            self._session.clinic,
-        )
+        model, table, request = self._model, self.sheet.table, self._request
+        clinic = self._session.clinic
         assert table is not None
 
         def work(progress: Progress) -> Report:
@@ -75,6 +81,7 @@ class ValidateDialog(ApplyingDialog):
     def _suggest_outcome(self) -> None:
         if table := self.sheet.table:
             self._missing = None
+            self.overlap.select(None)
             self.outcome.show_table(table, self._model.outcome)
             names = [column.name for column in table.columns if column.kind is Kind.IDENTIFIER]
             self.patient.offer(
@@ -92,8 +99,14 @@ class ValidateDialog(ApplyingDialog):
             f"{count(int(cohort.events.sum()), 'event')}."
         )
         notes = [(ready, "good"), *((text, "info") for text in gathered.warnings)]
+        if cohort.fingerprint == self._model.provenance.data_fingerprint:
+            self.overlap.select(True)
+        if self.overlap.value is None:
+            notes.insert(
+                0, ("Say whether any of these patients were used to build the model.", "warning")
+            )
         self.review.show_review(None, notes, cost, self._missing)
-        self.primary.setEnabled(True)
+        self.primary.setEnabled(self.overlap.value is not None)
 
     def _show_report(self, report: Report) -> None:
         self._session.library_changed.emit()

@@ -1,5 +1,6 @@
 """An open sheet, and the user's corrections to how it is read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -40,6 +41,8 @@ class SheetViewModel(QObject):
         self.job.busy_changed.connect(self._forget_if_stopped)
         self.table: Table | None = None
         self.unread: Source | None = None  # A file that a correction to its layout might open.
+        # Whoever has work resting on this sheet can ask the user first.
+        self.before_replacing: Callable[[Callable[[], object]], object] = lambda go_on: go_on()
         self._before: Table | None = None
         self._shown: _Wanted | None = None
         self._pending: _Wanted | None = None
@@ -67,13 +70,13 @@ class SheetViewModel(QObject):
         return bool(self._shown and self._shown.history)
 
     def open(self, source: Source) -> None:
-        self._load(_Wanted(source, Layout(), self._kept), None)
+        self.before_replacing(lambda: self._load(_Wanted(source, Layout(), self._kept), None))
 
     def lay_out(self, layout: Layout) -> None:
         if source := self.unread or self.source:
             only_header = layout.replace(header_row=None) == self.layout.replace(header_row=None)
             grid = self.table.sheet.grid if self.table and only_header and not self.unread else None
-            self._load(_Wanted(source, layout, self._kept), grid)
+            self.before_replacing(lambda: self._load(_Wanted(source, layout, self._kept), grid))
 
     def read_as(self, reading: Reading) -> None:
         wanted = self._pending or self._shown
@@ -106,6 +109,7 @@ class SheetViewModel(QObject):
         levels = [
             tidy(name) if index == position else old for index, old in enumerate(column.levels)
         ]
+        reading = reading.with_level_renamed(column.name, column.levels[position], tidy(name))
         kind = Kind.CATEGORY if column.kind is Kind.YES_NO else column.kind
         self.read_as(
             reading.with_kind(column.name, kind).with_order(
