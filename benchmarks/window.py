@@ -26,15 +26,17 @@ def watched(_app, loop=QApplication.exec):
     loop()
 QApplication.exec = watched
 """
-EMPTY = """
+EMPTY = f"""{UNTIL_PAINTED}
 app = QApplication([])
 window = QMainWindow()
 window.resize(1366, 768)
 window.show()
 app.exec()
 """
-CLINPRED = """
-from clinpred_desktop.__main__ import main
+CLINPRED = f"""
+from clinpred_desktop.__main__ import load_scoring, main
+load_scoring()  # As main does, before anything has imported Qt.
+{UNTIL_PAINTED}
 main()
 """
 
@@ -46,7 +48,7 @@ def launch() -> None:
     for _ in range(21):
         for script, taken in times.items():
             began = time.perf_counter()
-            subprocess.run([sys.executable, "-c", UNTIL_PAINTED + script], check=True)
+            subprocess.run([sys.executable, "-c", script], check=True)
             taken.append(time.perf_counter() - began)
     empty, ours = (statistics.median(taken[1:]) for taken in times.values())
     print(f"Launch: {ours:.3f} s, against {empty:.3f} s for an empty window: {ours / empty:.2f}x")

@@ -53,7 +53,7 @@ class Regression:
                 step = np.matvec(inverse, target - risks @ self._x)
                 size = np.abs(step).max(axis=1)
                 # The information is costly, so it is reused while the steps keep shrinking fast.
-                stale = size > np.minimum(0.2 * previous, 0.5)
+                stale = size > np.minimum(0.3 * previous, 0.5)
                 # A long step from a poor start can overshoot.
                 scale = np.maximum(2, np.abs(beta).max(axis=1))
                 beta += step * np.minimum(1, scale / size)[:, None]

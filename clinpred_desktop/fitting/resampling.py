@@ -16,12 +16,12 @@ from clinpred_desktop.scoring.arrays import Floats, Ints
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
-_CELLS_IN_CACHE = 100_000
+_CELLS_IN_A_BATCH = 400_000
 
 
 def batch_size(cohort: Cohort) -> int:
     """Set by the rows alone, so that the number of cores cannot change a result."""
-    return max(1, min(50, _CELLS_IN_CACHE // len(cohort)))
+    return max(1, min(50, _CELLS_IN_A_BATCH // len(cohort)))
 
 
 def _units(cohort: Cohort) -> Ints:

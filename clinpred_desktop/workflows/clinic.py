@@ -2,9 +2,8 @@
 
 import hashlib
 import os
-import platform
+import secrets
 import sys
-import uuid
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -122,9 +121,11 @@ class Clinic:
 
     def _chain(self, folder: Path) -> str:
         """A copy on another machine, or in another folder, appends to a chain of its own."""
+        import platform
+
         mark = make_folder(self.home) / "installation"
         if not mark.exists():
-            write_atomically(mark, uuid.uuid4().hex.encode())
+            write_atomically(mark, secrets.token_hex(16).encode())
         place = f"{platform.node()} {folder.resolve()}".encode(errors="replace")
         return hashlib.sha256(mark.read_bytes() + place).hexdigest()[:32]
 

@@ -1,7 +1,7 @@
 """Colours and type, and a painter with the few strokes that the pictures share."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
@@ -112,6 +112,7 @@ def typeface(size: int, *, bold: bool = False) -> QFont:
     return font
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str, size: int, *, bold: bool = False) -> float:
     return QFontMetricsF(typeface(size, bold=bold)).horizontalAdvance(text)
 

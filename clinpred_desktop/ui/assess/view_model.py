@@ -1,6 +1,6 @@
 """The case in hand: what has been typed, what it gives, and whether it has been recorded."""
 
-import uuid
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -136,7 +136,7 @@ class CaseViewModel(QObject):
             return
         model, patient, assessment = self.model, self.patient, self.assessment
         # The same ID on a second try, so that a retry cannot make a second record.
-        case_id = self._case_ids.setdefault(model.fingerprint, uuid.uuid4().hex)
+        case_id = self._case_ids.setdefault(model.fingerprint, secrets.token_hex(16))
 
         def saved(case: Case) -> None:
             self._recorded[model.fingerprint] = case

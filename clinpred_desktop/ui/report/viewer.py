@@ -68,8 +68,9 @@ def block_item(block: Block) -> Item:
 
         return row(*((ChartView(chart), 100) for chart in block.charts), STRETCH, spacing=16)
     canvas = NomogramCanvas(block.model)
-    canvas.setFixedHeight(canvas.picture.least_height + 16 * len(canvas.picture.rows))
-    return canvas
+    holder = panel(column(canvas))
+    holder.setMinimumHeight(110 + 50 * len(canvas.nomogram.axes()))
+    return holder
 
 
 def _lay_out_section(page: QVBoxLayout, section: Section) -> None:
