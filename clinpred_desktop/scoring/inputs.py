@@ -87,7 +87,7 @@ class NumberInput(Frozen):
         )
 
     def extrapolated(self, values: Floats) -> Flags:
-        between = self.seen.graded & (np.nan_to_num(values, posinf=0, neginf=0) % 1 > 0)
+        between = self.seen.graded & (np.floor(values) < values)
         return (values < self.seen.lowest) | (values > self.seen.highest) | between
 
     @property

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from clinpred_desktop.ui import theme
 from clinpred_desktop.ui.app import report_fault
+from tests.support import data_file
 from tests.ui.driver import CTRL
 
 Key = Qt.Key
@@ -139,3 +140,19 @@ print(*{name.partition(".")[0] for name in sys.modules})
     assert not {"pandas", "scipy", "sklearn", "matplotlib", "openpyxl", "cryptography"} & set(
         loaded
     )
+
+
+def test_a_nomogram_taller_than_the_window_scrolls(user, clinpred, tmp_path):
+    names = ["age", "meno", "size", "grade3", "nodes", "pgr", "er", "hormon", "year", "chemo"]
+    clinpred(
+        *("fit", data_file("rotterdam.csv"), "--outcome", "event_2y", "--event", "1"),
+        *("--predictor", *names, "--spline", "age", "--interaction", "age:nodes"),
+        *("--resamples", "2", "--out", tmp_path / "long.clinpred"),
+    )
+    user.drop(tmp_path / "long.clinpred")
+    user.click(user.go("Models").use)
+    assess = user.go("Assess")
+    user.fill_in(assess, age="50")
+    canvas = assess.result.nomogram
+    user.until(lambda: canvas.height() >= canvas.picture.least_height > assess.result.tabs.height())
+    assert not canvas.grab().isNull()

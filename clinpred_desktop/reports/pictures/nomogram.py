@@ -144,10 +144,13 @@ class NomogramPicture:
         self._paint_scales(brush)
         points = self.nomogram.points(case)
         marked = set()
+        visible = brush.painter.clipBoundingRect() if brush.painter.hasClipping() else None
         for row in self.rows:
             name = row.axis.input.name
             in_use = name in points and name not in marked and row.axis.holds_for(case)
-            self._paint_row(brush, row, faded=name in points and not in_use)
+            depth = 20 + _LANE * len(row.labels)
+            if visible is None or visible.top() - depth < row.y < visible.bottom() + _LOOSEST:
+                self._paint_row(brush, row, faded=name in points and not in_use)
             if patient is not None and row.axis.holds_for(patient):
                 x = self.x_at(float(row.axis.points_at(np.array(patient[name]))))
                 brush.dot(x, row.y, 4.5, ink.surface, ink.accent)

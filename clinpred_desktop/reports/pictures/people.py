@@ -1,7 +1,7 @@
 """A risk as a crowd of 100 people, or of 1,000."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainterPath
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from clinpred_desktop.reports.pictures.ink import Brush
 from clinpred_desktop.scoring.model import Estimate, Model
@@ -10,12 +10,18 @@ from clinpred_desktop.scoring.rounding import crowd_size, out_of
 _LEGEND = 210
 
 
-def _figure() -> QPainterPath:
-    """Head and shoulders, in a unit square."""
-    path = QPainterPath()
-    path.addEllipse(QRectF(0.32, 0.06, 0.36, 0.36))
-    path.addRoundedRect(QRectF(0.18, 0.47, 0.64, 0.44), 0.2, 0.2)
-    return path
+def _figure(colour: QColor, pixels: int) -> QImage:
+    """Head and shoulders. Stamping an image is much quicker than filling a hundred shapes."""
+    image = QImage(pixels, pixels, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.scale(pixels, pixels)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
+        painter.drawEllipse(QRectF(0.32, 0.06, 0.36, 0.36))
+        painter.drawRoundedRect(QRectF(0.18, 0.47, 0.64, 0.44), 0.2, 0.2)
+    return image
 
 
 def paint_people(brush: Brush, area: QRectF, model: Model, risk: Estimate, colour: str) -> None:
@@ -24,26 +30,23 @@ def paint_people(brush: Brush, area: QRectF, model: Model, risk: Estimate, colou
     people = crowd_size(model, high)
     sure, possible = (min(people, max(0, out_of(people, r, model.thresholds))) for r in (low, high))
     columns, rows = (20, 5) if people == 100 else (50, 20)
-    cell = min((area.width() - _LEGEND) / columns, area.height() / rows, 60)
-    top = area.top() + (area.height() - rows * cell) / 2
+    cell = max(4, int(min((area.width() - _LEGEND) / columns, area.height() / rows, 60)))
+    top = area.top() + (area.height() - rows * cell) // 2
     unsure = QColor(colour)
     unsure.setAlphaF(0.5)
     fills = QColor(colour), unsure, QColor(ink.line if people == 100 else ink.edge)
 
-    figure = _figure()
-    painter.save()
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.translate(area.left(), top)
-    painter.scale(cell, cell)
     for fill, start, end in zip(fills, (0, sure, possible), (sure, possible, people), strict=True):
-        painter.setBrush(fill)
         places = [divmod(person, rows) for person in range(start, end)]
+        squares = [QRectF(area.left() + x * cell, top + y * cell, cell, cell) for x, y in places]
         if people == 100:
-            for column, row in places:
-                painter.drawPath(figure.translated(column, row))
+            figure = _figure(fill, round(cell * painter.device().devicePixelRatio()))
+            for square in squares:
+                painter.drawImage(square, figure)
         else:
-            painter.drawRects([QRectF(x + 0.15, y + 0.15, 0.7, 0.7) for x, y in places])
-    painter.restore()
+            gap = cell // 4
+            for square in squares:
+                painter.fillRect(square.adjusted(0, 0, -gap, -gap), fill)
 
     # Nobody is told that a risk is none or certain.
     having = "Fewer than 1" if sure == 0 else f"More than {people - 1}" if sure == people else sure

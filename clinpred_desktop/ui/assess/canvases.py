@@ -50,31 +50,28 @@ class NomogramCanvas(QWidget):
         self._patient: Case | None = None
         self._axes = self.nomogram.axes()
         self._dragged: Axis | None = None
-        self._picture: NomogramPicture | None = None
 
     def mark(self, case: Case, patient: Case | None = None) -> None:
         self._case, self._patient = case, patient
         axes = self.nomogram.axes(case)
         if list(map(id, axes)) != list(map(id, self._axes)):
-            self._axes, self._picture = axes, None
+            self._axes = axes
+            self._lay_out()
         self.update()
 
-    @property
-    def picture(self) -> NomogramPicture:
-        """Laid out only when it is wanted, since a window is resized several times as it opens."""
-        if self._picture is None:
-            width = max(self.width(), 480)
-            self._picture = NomogramPicture(self.nomogram, self._axes, width, self.height())
-            self.setMinimumHeight(self._picture.least_height)
-        return self._picture
+    def _lay_out(self) -> None:
+        self.picture = NomogramPicture(
+            self.nomogram, self._axes, max(self.width(), 480), self.height()
+        )
+        self.setMinimumHeight(self.picture.least_height)
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
-        self._picture = None
+        self._lay_out()  # One always comes before the first paint.
 
-    def paintEvent(self, _event: QPaintEvent) -> None:
-        picture = self.picture
+    def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            picture.paint(Brush(painter, theme.ink()), self._case, self._patient)
+            painter.setClipRect(event.rect())
+            self.picture.paint(Brush(painter, theme.ink()), self._case, self._patient)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -104,7 +104,7 @@ class ResultView(QWidget):
         self.figure.setText("–")
         self.sentence.setText(reason)
         self.interval.setText(f"The chance that people like this {self._model.outcome.phrase}")
-        self.tabs.setTabText(_PEOPLE, f"{crowd_size(self._model, self._model.base_rate):,} people")
+        self._name_crowd(self._model.base_rate)
         self.band.clear()
         self.action.clear()
         self.notices.say()
@@ -147,13 +147,16 @@ class ResultView(QWidget):
         )
         self._mark(known, patient.known if patient else None)
         self._people.draw(lambda b, area: paint_people(b, area, model, shown.risk, colour(b)))
-        self.tabs.setTabText(
-            _PEOPLE, f"{crowd_size(model, shown.risk.estimate or shown.risk.upper or 0):,} people"
-        )
+        self._name_crowd(shown.risk.estimate or shown.risk.upper or 0)
         if shown.risk.estimate is None:
             self._drivers.draw("This needs every value to be known.")
         else:
             self._drivers.draw(lambda brush, area: paint_drivers(brush, area.width(), model, known))
+
+    def _name_crowd(self, risk: float) -> None:
+        title = f"{crowd_size(self._model, risk):,} people"
+        if title != self.tabs.tabText(_PEOPLE):  # Setting it lays out and repaints every tab.
+            self.tabs.setTabText(_PEOPLE, title)
 
     def _mark(self, known: Mapping[str, float], patient: Mapping[str, float] | None) -> None:
         self.nomogram.draggable = self._live and 0 < len(known) == len(self._model.inputs)
