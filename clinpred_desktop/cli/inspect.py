@@ -10,10 +10,9 @@ from clinpred_desktop.workflows.profile import profile
 
 def run(options: Namespace) -> Output:
     table = open_table(options.file, options)
-    lines = [
-        f"{table.name}: {count(len(table), 'row')} and {count(len(table.columns), 'column')}, "
-        f"under the header in row {table.sheet.header_row}."
-    ]
+    size = f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}"
+    header = f", under the header in row {table.sheet.header_row}" if table.sheet.header_row else ""
+    lines = [f"{table.name}: {size}{header}."]
     if encoding := table.sheet.grid.encoding:
         lines.append(f"Read as {encoding} text. If letters or signs look wrong, give --encoding.")
     width = min(40, max(len(column.name) for column in table.columns))

@@ -1,7 +1,6 @@
 """A sheet's own columns beside their risks, as a workbook or as CSV."""
 
 import codecs
-import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,6 +16,8 @@ from clinpred_desktop.spreadsheets.grid import Cells
 EXCEL_ROWS = 1_048_576
 _CHUNK_CELLS = 100_000
 _SIGNED_NUMBER = re.compile(r" *[-+][\d.,]*([eE][-+]?\d+)?%? *").fullmatch
+# The separators of other regions too, or Excel there would split the text and run its second part.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]').search
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,10})(\.[0-9]+)?").fullmatch
 
 
@@ -35,37 +36,46 @@ def _chunks(
     progress: Progress,
 ) -> Iterator[Iterator[tuple[str, ...]]]:
     """Rows of written cells. `numbers` holds each column's template. A text is written once."""
-    written = []
-    for column in columns:
+    written, sources = [], []
+    for column, template in zip(columns, numbers, strict=True):
         progress(0)
-        written.append(np.array([text(t, column.format) for t in column.cells.texts], dtype=object))
+        cells, texts = column.cells, [text(t, column.format) for t in column.cells.texts]
+        present = cells.numbers == cells.numbers
+        # Measurements repeat, so each is formatted once. Risks seldom do.
+        if len(np.unique(cells.numbers[present][:20_000])) < 18_000:
+            distinct, which = np.unique(cells.numbers[present], return_inverse=True)
+            codes = cells.codes.copy()
+            codes[present] = len(texts) + which
+            texts += [template % number for number in distinct.tolist()]
+            cells = Cells.of_codes(codes, ())
+        written.append(np.array(texts, dtype=object))
+        sources.append(cells)
     total, step = len(columns[0].cells), max(1, _CHUNK_CELLS // len(columns))
     for start in range(0, total, step):
         progress(start / total)
         parts = []
-        for column, texts, template in zip(columns, written, numbers, strict=True):
-            cells = column.cells.take(slice(start, start + step))
-            part, present = texts[cells.codes], cells.numbers == cells.numbers
+        for source, spelt, template in zip(sources, written, numbers, strict=True):
+            cells = source.take(slice(start, start + step))
+            part, present = spelt[cells.codes], cells.numbers == cells.numbers
             part[present] = [template % number for number in cells.numbers[present].tolist()]
             parts.append(part.tolist())
         yield zip(*parts, strict=True)
 
 
 def to_csv(columns: Sequence[OutputColumn], progress: Progress) -> bytes:
-    def defused(text: str, _: Format = Format.TEXT) -> str:
-        """A spreadsheet would run this as a formula when it opened the file."""
-        runs = text.lstrip()[:1] in ("=", "+", "-", "@") and not _SIGNED_NUMBER(text)
-        return f"'{text}" if runs else text
+    def field(text: str, _: Format = Format.TEXT) -> str:
+        # A spreadsheet would run this as a formula when it opened the file.
+        if text.lstrip()[:1] in ("=", "+", "-", "@") and not _SIGNED_NUMBER(text):
+            text = f"'{text}"
+        return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES(text) else text
 
     def encoded(rows: Iterable[Iterable[str]]) -> bytes:
-        text = io.StringIO()
-        csv.writer(text).writerows(rows)
-        return text.getvalue().encode(errors="replace")
+        return ("\r\n".join(map(",".join, rows)) + "\r\n").encode(errors="replace")
 
     stream = io.BytesIO()
     stream.write(codecs.BOM_UTF8)  # Excel needs the mark.
-    stream.write(encoded([[defused(column.title) for column in columns]]))
-    for rows in _chunks(columns, defused, ["%.15g"] * len(columns), progress):
+    stream.write(encoded([[field(column.title) for column in columns]]))
+    for rows in _chunks(columns, field, ["%.15g"] * len(columns), progress):
         stream.write(encoded(rows))
     return stream.getvalue()
 
@@ -97,6 +107,8 @@ def to_xlsx(
         sheet.column_dimensions[get_column_letter(position)].width = width
         styled = Cell(sheet, row=1, column=1)
         styled.number_format = column.format.value
+        if column.format is Format.PERCENT:
+            styled.alignment = Alignment(horizontal="right", indent=3)
         templates.append(f'<c s="{styled.style_id}"><v>%.15g</v></c>')
     facts = book.create_sheet("About")
     facts.column_dimensions["A"].width, facts.column_dimensions["B"].width = 22, 110

@@ -36,7 +36,7 @@ def check_size(rows: int, columns: int) -> None:
 
 def batches(size: int) -> Iterator[slice]:
     """Short enough that no one call on a batch keeps the window's thread waiting."""
-    return (slice(start, start + 50_000) for start in range(0, size, 50_000))
+    return (slice(start, start + 20_000) for start in range(0, size, 20_000))
 
 
 def too_many_cells(row: int) -> UserError:

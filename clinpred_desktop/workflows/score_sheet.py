@@ -97,7 +97,7 @@ class Scored:
         scored = (self.problems.codes == 0).astype(np.int32)
         bands = (model.band_index(risks.estimate) + 1) * scored
         added = [
-            OutputColumn("Risk", Cells.of_numbers(risks.estimate), Format.PERCENT, 10),
+            OutputColumn("Risk", Cells.of_numbers(risks.estimate), Format.PERCENT, 13),
             OutputColumn("Lower 95%", Cells.of_numbers(risks.lower), Format.PERCENT, 15),
             OutputColumn("Upper 95%", Cells.of_numbers(risks.upper), Format.PERCENT, 15),
             OutputColumn("Band", Cells.of_codes(bands, ["", *(band.name for band in model.bands)])),

@@ -137,19 +137,24 @@ class NomogramPicture:
             if height and width
         ]
 
-    def paint(self, brush: Brush, case: Case, patient: Case | None = None) -> None:
-        """With `patient`, the case is a what-if, and rings show where the patient is."""
+    def paint(
+        self, brush: Brush, case: Case, patient: Case | None = None, visible: QRectF | None = None
+    ) -> None:
+        """With `patient`, the case is a what-if, and rings show where the patient is.
+
+        Where only part is `visible`, the total and the risk stay at the foot of that part.
+        """
         ink = brush.ink
         colour = ink.accent if patient is None else ink.what_if
-        self._paint_scales(brush)
+        visible = visible or QRectF(0, 0, self.width, self.height)
+        self._paint_ruler(brush)
         points = self.nomogram.points(case)
         marked = set()
-        visible = brush.painter.clipBoundingRect() if brush.painter.hasClipping() else None
         for row in self.rows:
             name = row.axis.input.name
             in_use = name in points and name not in marked and row.axis.holds_for(case)
             depth = 20 + _LANE * len(row.labels)
-            if visible is None or visible.top() - depth < row.y < visible.bottom() + _LOOSEST:
+            if visible.top() - depth < row.y < visible.bottom():
                 self._paint_row(brush, row, faded=name in points and not in_use)
             if patient is not None and row.axis.holds_for(patient):
                 x = self.x_at(float(row.axis.points_at(np.array(patient[name]))))
@@ -160,26 +165,37 @@ class NomogramPicture:
                 end = self.x_at(float(row.axis.points_at(np.array(case[name]))))
                 brush.line(end, row.y, self.x_at(points[name]), row.y, ink.error, dashed=True)
                 self._mark(brush, self.x_at(points[name]), row.y, f"{points[name]:z.1f}", colour)
+
+        foot = self.foot_within(visible)
+        self._paint_foot(brush, foot)
         if len(case) == len(self.nomogram.model.inputs):
             total = sum(points.values())
             risk = percent(float(self.nomogram.risk_at(total)), self.nomogram.model.thresholds)
             x = self._total_x(total)
-            brush.line(x, self._foot + 22, x, self._foot + 48, colour, 1.5)
-            self._mark(brush, x, self._foot + 22, f"{total:z.1f}", colour)
-            self._mark(brush, x, self._foot + 48, risk, colour)
+            brush.line(x, foot + 22, x, foot + 48, colour, 1.5)
+            self._mark(brush, x, foot + 22, f"{total:z.1f}", colour)
+            self._mark(brush, x, foot + 48, risk, colour)
+
+    def foot_within(self, visible: QRectF) -> float:
+        return self._foot - max(0, self.height - visible.bottom())
 
     def _mark(self, brush: Brush, x: float, y: float, text: str, colour: str) -> None:
         brush.dot(x, y, 6.5, colour, brush.ink.surface)
         brush.text(self.width - 4, y, text, colour, 13, bold=True, anchor=1)
 
-    def _paint_scales(self, brush: Brush) -> None:
-        ink, model, foot = brush.ink, self.nomogram.model, self._foot
-        for name, y in (("Points", 12.0), ("Total points", foot + 22), ("Risk", foot + 48)):
-            brush.text(0, y, name, ink.muted if y < foot else ink.text, 12, bold=y > foot)
+    def _paint_ruler(self, brush: Brush) -> None:
+        ink = brush.ink
+        brush.text(0, 12, "Points", ink.muted, 12)
         for points in range(0, 101, 10):
             x = round(self.x_at(points)) + 0.5
             brush.text(x, 12, str(points), ink.muted, anchor=0.5)
-            brush.line(x, 21, x, foot - 4, ink.sunken if points else ink.line)
+            brush.line(x, 21, x, self._foot - 4, ink.sunken if points else ink.line)
+
+    def _paint_foot(self, brush: Brush, foot: float) -> None:
+        ink, model = brush.ink, self.nomogram.model
+        brush.box(QRectF(0, foot, self.width, _FOOT), ink.surface)
+        for name, y in (("Total points", foot + 22), ("Risk", foot + 48)):
+            brush.text(0, y, name, ink.text, 12, bold=True)
         brush.line(0, foot, self.width, foot, ink.line)
         brush.line(self._left, foot + 22, self._right, foot + 22, ink.muted)
         for total in np.arange(0, self._most + 1e-9, self._step):

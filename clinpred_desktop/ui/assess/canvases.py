@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QMouseEvent, QMoveEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from clinpred_desktop.reports.pictures.ink import Brush
@@ -68,10 +68,17 @@ class NomogramCanvas(QWidget):
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self._lay_out()  # One always comes before the first paint.
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def moveEvent(self, _event: QMoveEvent) -> None:
+        self.update()  # It has been scrolled, and its foot stays in sight.
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setClipRect(event.rect())
-            self.picture.paint(Brush(painter, theme.ink()), self._case, self._patient)
+            brush = Brush(painter, theme.ink())
+            self.picture.paint(brush, self._case, self._patient, self._visible())
+
+    def _visible(self) -> QRectF:
+        region = self.visibleRegion().boundingRect()
+        return QRectF(region if self._case and region.height() > 160 else self.rect())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -90,4 +97,5 @@ class NomogramCanvas(QWidget):
 
     def _axis_under(self, event: QMouseEvent) -> Axis | None:
         row = self.picture.row_at(event.position().x(), event.position().y())
-        return row.axis if row and self.draggable else None
+        covered = event.position().y() > self.picture.foot_within(self._visible())
+        return row.axis if row and self.draggable and not covered else None

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem
 
 from clinpred_desktop.errors import UserError
@@ -56,6 +57,17 @@ class PredictorTable(QTableWidget):
         for section in (NAME, LABEL):
             header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
         self.itemChanged.connect(self._tick)
+        self.itemPressed.connect(self._toggle)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and (item := self.item(self.currentRow(), NAME)):
+            self._toggle(item)
+        else:
+            super().keyPressEvent(event)
+
+    def _toggle(self, item: QTableWidgetItem) -> None:
+        ticked = item.checkState() == Qt.CheckState.Checked
+        item.setCheckState(Qt.CheckState.Unchecked if ticked else Qt.CheckState.Checked)
 
     def show_columns(self, outcome: str | None) -> None:
         table = self._build.sheet.table
@@ -67,6 +79,7 @@ class PredictorTable(QTableWidget):
             self.setRowCount(len(self._columns))
             for index, column in enumerate(self._columns):
                 item = QTableWidgetItem(column.name)
+                item.setFlags(Qt.ItemFlag.ItemIsEnabled)  # The whole cell toggles it.
                 item.setToolTip(tip(f"{column.name}: {column.kind}"))
                 used = column.name in self._build.predictors
                 item.setCheckState(Qt.CheckState.Checked if used else Qt.CheckState.Unchecked)

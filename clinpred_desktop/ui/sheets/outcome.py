@@ -22,7 +22,8 @@ ROLES: dict[Role, str] = {"events": "The event", "non_events": "No event", "left
 def _could_be_outcomes(table: Table) -> list[str]:
     def has_few_values(values: np.ndarray) -> bool:
         some = values[:: len(values) // 2000 + 1]
-        return len(np.unique(some[some == some])) <= MOST_OUTCOME_LEVELS - 2
+        few = (len(set(part[part == part].tolist())) <= 10 for part in (some[:40], some))
+        return all(few)
 
     return [
         c.name
@@ -55,7 +56,8 @@ class OutcomePicker(QWidget):
         self, table: Table, outcome: BinaryOutcome | None, name: str | None = None
     ) -> None:
         self._table = table
-        found = table.find(outcome.column if outcome else name or "")
+        name = outcome.column if outcome else name
+        found = table.find(name) if name else None
         self.column.offer(named(_could_be_outcomes(table)), found.name if found else None)
         self._show_levels(outcome)
 
