@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
+from timeit import timeit
 from typing import TypeVar
 
 import numpy as np
@@ -67,7 +68,7 @@ def invent(rows: int, columns: int, clinic: bool) -> pd.DataFrame:
     return pd.DataFrame(made)
 
 
-def watched(step: str, work: Callable[[Progress], Result]) -> tuple[Result, float]:
+def watched(step: str, work: Callable[[Progress], Result]) -> Result:
     """Runs `work` beside a ticking thread, which stalls whenever a window would."""
     ticks, reports, done = [time.perf_counter()], [time.perf_counter()], threading.Event()
 
@@ -89,7 +90,7 @@ def watched(step: str, work: Callable[[Progress], Result]) -> tuple[Result, floa
         f"  {step:<14}{end - ticks[0]:6.2f} s   longest stall {1000 * stall:4.0f} ms   "
         f"longest without progress {silence:5.2f} s   peak so far {peak:.2f} GB"
     )
-    return result, end - ticks[0]
+    return result
 
 
 def read_and_type(path: Path, progress: Progress) -> Table:
@@ -102,22 +103,28 @@ def read_and_type(path: Path, progress: Progress) -> Table:
 
 def measure(path: Path) -> None:
     print(f"{path.name}, {path.stat().st_size / 1e6:.0f} MB")
-    table, ours = watched("read and type", lambda progress: read_and_type(path, progress))
-    prepared, _ = watched("checks", lambda _: prepare(table, RECIPE))
+    table = watched("read and type", lambda progress: read_and_type(path, progress))
+    prepared = watched("checks", lambda _: prepare(table, RECIPE))
     model = build(prepared).model
-    scored, _ = watched(
+    scored = watched(
         "score", lambda progress: score_sheet(model, Status.DRAFT, table, {}, progress)
     )
     watched("save", lambda progress: scored.save(path.with_stem("scored"), progress))
-    start = time.perf_counter()
-    if path.suffix == ".csv":
-        pd.read_csv(path)
-    else:
-        pd.read_excel(path, engine="openpyxl")  # The default, which warns unless it is named.
-    theirs = time.perf_counter() - start
-    print(
-        f"  pandas reads it in {theirs:.2f} s; reading and typing takes {ours / theirs:.2f}x that"
-    )
+
+
+def against_pandas(path: Path) -> str:
+    def theirs() -> object:
+        # openpyxl is the default, and pandas warns unless it is named.
+        return (
+            pd.read_csv(path) if path.suffix == ".csv" else pd.read_excel(path, engine="openpyxl")
+        )
+
+    def ours() -> object:
+        return read_and_type(path, lambda _: None)
+
+    times = [[timeit(job, "gc.enable()", number=1) for job in (ours, theirs)] for _ in range(3)]
+    mine, pandas = np.median(times, axis=0)
+    return f"read and type {mine:.2f} s, pandas {pandas:.2f} s: {mine / pandas:.2f}x its time"
 
 
 def main() -> None:
@@ -131,6 +138,7 @@ def main() -> None:
             path = (options.folder or Path(scratch)) / name
             if options.step == "measure":
                 measure(path)
+                print("  medians of three, taken in turn:", against_pandas(path))
             elif options.step == "write":
                 frame = invent(*FILES[name])
                 (frame.to_csv if path.suffix == ".csv" else frame.to_excel)(path, index=False)

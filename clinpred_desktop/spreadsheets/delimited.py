@@ -82,8 +82,9 @@ def _rewound(stream: TextIO) -> TextIO:
 
 
 def _encoding(name: str, data: bytes) -> str:
+    sample = data[:_SMALL_FILE] if data.isascii() else data  # The rest would tell it nothing.
     # Other text is all but never valid UTF-8, while any UTF-8 can pass for a Windows code page.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.9)  # Signs count as mess.
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=0.9)  # Signs count as mess.
     best = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
     if best is None:
         raise UserError(
@@ -248,5 +249,9 @@ def _cells(series: "pd.Series") -> Cells:
         numbers = series.to_numpy(dtype=float)
         if not np.isinf(numbers).any():
             return Cells.of_numbers(numbers)
+    texts = series.to_numpy()
+    if texts.dtype == object and len(set(texts[:1000])) == 1000:  # Such as IDs: nothing to share.
+        present = np.equal(texts, texts)
+        return Cells.of_codes(present.cumsum() * present, ["", *map(str, texts[present])])
     codes, distinct = series.factorize()
     return Cells.of_codes(codes + 1, ["", *map(str, np.asarray(distinct))])

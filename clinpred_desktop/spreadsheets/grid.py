@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, repeat
 
 import numpy as np
 
@@ -135,9 +135,9 @@ class Cells:
         rows = np.flatnonzero(self.numbers == self.numbers)
         if not len(rows):
             return self
-        distinct, which = np.unique(self.numbers[rows], return_inverse=True)
-        codes = self.codes.copy()
-        codes[rows] = len(self.texts) + which
+        numbers, codes = self.numbers[rows], self.codes.copy()
+        distinct = np.unique(numbers)
+        codes[rows] = len(self.texts) + distinct.searchsorted(numbers)
         spelt = [number_text(number).zfill(width) + self.suffix for number in distinct.tolist()]
         return Cells.of_codes(codes, [*self.texts, *spelt])
 
@@ -158,10 +158,12 @@ class Joiner:
             self._codes[rows] = part.codes + (part.codes > 0) * (len(self._texts) - 1)
             self._texts += part.texts[1:]
         elif len(part.texts) > 1:
-            new = [text for text in dict.fromkeys(part.texts) if text not in self._code_of]
+            known = np.fromiter(map(self._code_of.get, part.texts, repeat(-1)), np.int32)
+            unknown = np.flatnonzero(known < 0)
+            new = [part.texts[code] for code in unknown.tolist()]
+            known[unknown] = len(self._texts) + np.arange(len(new))
             self._code_of.update(zip(new, count(len(self._texts))))
             self._texts += new
-            known = np.fromiter(map(self._code_of.__getitem__, part.texts), np.int32)
             self._codes[rows] = known[part.codes]
 
     @property

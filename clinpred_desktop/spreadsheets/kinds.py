@@ -58,7 +58,8 @@ def scale_order(keys: set[str]) -> list[str] | None:
 
 
 def guess_kind(name: str, cells: Cells, answers: Mapping[str, str]) -> Kind:
-    numbers = cells.numbers[cells.numbers == cells.numbers]
+    present = cells.numbers == cells.numbers
+    numbers = cells.numbers if present.all() else cells.numbers[present]
     used, counts = cells.tally
     # A few texts cannot outvote many numbers, so a few of them are enough to look at.
     step = len(used) // (20 if len(numbers) > 10 * counts.sum() else _SAMPLE) + 1
