@@ -156,3 +156,22 @@ def test_a_nomogram_taller_than_the_window_scrolls(user, clinpred, tmp_path):
     canvas = assess.result.nomogram
     user.until(lambda: canvas.height() >= canvas.picture.least_height > assess.result.tabs.height())
     assert not canvas.grab().isNull()
+
+
+def test_a_long_list_of_levels_works_by_keyboard(user, clinpred, tmp_path):
+    clinpred(
+        *("fit", data_file("flchain.csv"), "--outcome", "death_5y", "--event", "1"),
+        *("--predictor", "flc_grp", "--category", "flc_grp", "--resamples", "2"),
+        *("--out", tmp_path / "groups.clinpred"),
+    )
+    user.drop(tmp_path / "groups.clinpred")
+    user.click(user.go("Models").use)
+    assess = user.go("Assess")
+    user.until(assess.fields["flc_grp"].isVisible)
+    assess.fields["flc_grp"].setFocus()
+    user.press(Key.Key_7)
+    assert assess.case.assessment.entered[0].text == "7"
+    user.press(Key.Key_Question)
+    assert assess.case.assessment.entered[0].text == "unknown"
+    user.press(Key.Key_Delete)
+    assert assess.case.assessment is None and not assess.fields["flc_grp"].editor.currentText()

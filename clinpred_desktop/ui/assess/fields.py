@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
@@ -42,6 +42,7 @@ class Field(QWidget):
                 else Choice(item.label, named(item.levels), "Choose")
             )
             self.editor.picked.connect(enter)
+            self.editor.installEventFilter(self)
         self.unknown = QCheckBox("Unknown")
         self.unknown.setObjectName("unknown")
         self.unknown.clicked.connect(self._toggle_unknown)
@@ -75,13 +76,15 @@ class Field(QWidget):
             "hint-error" if state.invalid else "hint-warning" if state.message else "hint",
         )
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.text() == "?":
-            self._enter(UNKNOWN)
-        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self._enter("")
-        else:
-            super().keyPressEvent(event)
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        """A list of levels takes ? and Delete as a line edit would."""
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        clears = event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+        if clears or event.text() == "?":
+            self._enter("" if clears else UNKNOWN)
+            return True
+        return False
 
     def _toggle_unknown(self) -> None:
         self._enter(UNKNOWN if self.unknown.isChecked() else "")
