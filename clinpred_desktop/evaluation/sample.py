@@ -53,6 +53,8 @@ class Sample:
 
 
 def wald(estimate: float, error: float, low: float = -np.inf, high: float = np.inf) -> Estimate:
+    if error < 1e-12:  # As with an AUC of 1: the data show no spread, which is not certainty.
+        return Estimate.of(estimate)
     bounds = np.clip([estimate - Z95 * error, estimate + Z95 * error], low, high)
     return Estimate.of(estimate, *bounds)
 

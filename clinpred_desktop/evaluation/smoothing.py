@@ -27,7 +27,7 @@ class Smoother:
         reach = np.take_along_axis(distance, nearest, 1)[np.arange(len(grid)), last][:, None]
         # A hair more, so that bins tied at the very edge count when nothing is nearer.
         self._kernel = (1 - (distance / (reach * (1 + 1e-9) + 1e-300)).clip(max=1) ** 3) ** 3
-        self._flat = (0.001 * np.ptp(centres)) ** 2
+        self._flat = (0.001 * np.ptp(centres) + 1e-9) ** 2  # Or rounding would invent a slope.
 
     def curve(self, counts: Floats, totals: Floats) -> Floats:
         """The smoothed mean of a quantity, from each bin's total. Rows are separate samples."""

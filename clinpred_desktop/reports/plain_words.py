@@ -31,6 +31,8 @@ def _ranking(evaluation: Evaluation) -> str:
     )
     if auc.upper is not None and auc.upper < 0.5:
         return f"{words} That is worse than a coin toss."
+    if auc.lower is None and auc.estimate > 0.5:
+        return f"{words} No interval can be put round a figure this perfect, so treat it with care."
     if auc.lower is None or auc.lower <= 0.5:
         return f"{words} These data do not show that it beats a coin toss."
     return f"{words} A coin toss would manage 50."

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from clinpred_desktop.evaluation import calibration
+from clinpred_desktop.evaluation import calibration, discrimination
 from clinpred_desktop.evaluation.performance import Basis, Evaluation, Measures
 from clinpred_desktop.evaluation.sample import Sample
 from clinpred_desktop.evaluation.thresholds import EACH_PERCENT, at_thresholds, in_bands
@@ -83,3 +83,14 @@ def test_repeating_each_patient_narrows_no_interval():
         return [band, *(figure.upper - figure.lower for figure in figures)]
 
     assert widths(repeated) == pytest.approx(widths(once), rel=0.1)
+
+
+def test_one_risk_for_everyone_is_off_by_its_gap_from_the_rate():
+    for risk in (41 / 113, 0.3, 0.7):
+        curve = calibration.curve(Sample(np.arange(113) < 41, np.full(113, risk)))
+        assert curve.ici.estimate == pytest.approx(abs(41 / 113 - risk), abs=1e-9)
+
+
+def test_a_perfect_ranking_is_not_given_an_interval_of_no_width():
+    figure = discrimination.auc(Sample(np.arange(10) >= 5, np.linspace(0.1, 0.9, 10)))
+    assert (figure.estimate, figure.lower, figure.upper) == (1, None, None)
