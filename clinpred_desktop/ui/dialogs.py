@@ -57,6 +57,7 @@ def confirm(
 ) -> None:
     dialog = Dialog(parent, title)
     dialog.lay_out(label(text), action=action)
+    dialog.cancel.setDefault(True)  # A stray Enter must not discard or approve anything.
     dialog.accepted.connect(then)
     dialog.open()
 

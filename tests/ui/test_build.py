@@ -1,3 +1,5 @@
+from PySide6.QtCore import Qt
+
 from clinpred_desktop.scoring import model_file
 from clinpred_desktop.ui.build.view import FIT, QUESTION
 from clinpred_desktop.ui.jobs import JobBar
@@ -51,7 +53,8 @@ def test_an_unsaved_fit_is_not_dropped_without_asking(user, asah):
     user.fit(build)
     for leave in (user.window.close, lambda: user.drop(data_file("gbsg.csv"))):
         leave()
-        user.click(user.dialog("Discard").cancel)
+        user.press(Qt.Key.Key_Return, window=user.dialog("Discard"))
+        assert not user.dialogs()
         assert user.window.isVisible() and build.build.built
 
 

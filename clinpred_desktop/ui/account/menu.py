@@ -16,7 +16,7 @@ from clinpred_desktop.ui.widgets import facts, label, literal
 from clinpred_desktop.workflows.settings import Appearance
 
 _APPEARANCES: dict[Appearance, str] = {
-    "system": "Follow the system",
+    "system": "Light or dark, as the system is",
     "light": "Light",
     "dark": "Dark",
 }

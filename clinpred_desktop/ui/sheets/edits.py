@@ -100,6 +100,7 @@ class _ConditionDialog(Dialog):
         self._sheet, self._table = sheet, table
         usable = [c.name for c in table.columns if c.kind.can_predict or c.kind is Kind.DATE]
         self.column = Choice("Column", named(usable))
+        self.column.select(next((c.name for c in table.columns if c.kind is Kind.NUMBER), None))
         self.comparison = Choice("Comparison", [(text, sign) for sign, text in COMPARISONS.items()])
         self.value = line_edit("Value", "Value")
         self.column.picked.connect(self._suit_column)
