@@ -1,0 +1,169 @@
+"""LASSO, ridge and elastic net by glmnet's conventions, for many sets of weights at once.
+
+A boolean outcome gets logistic regression, and a numeric one least squares.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clinpred_desktop.fitting.active_set import Information, newton_step
+from clinpred_desktop.scoring.arrays import Flags, Floats, expit, logit
+
+_EXACT = 1e-10
+_MOST_STEPS = 100
+_LEAST_VARIANCE = 1e-13
+_CACHED_CELLS = 60_000
+_DRIFT = 0.5
+_SLOW = 0.2
+LEAST_RISK = 1e-5
+
+
+class Batch:
+    """One fit for each row of `weights`. The last row must weigh every row of the data.
+
+    All share one standardised matrix. Standardising again for a fit only rescales its penalties.
+    """
+
+    def __init__(self, x: Floats, y: Floats | Flags, weights: Floats, mix: float) -> None:
+        self.binomial = y.dtype == bool
+        self._mix = mix
+        shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+        self._xt = np.ones((1 + x.shape[1], len(x)))
+        self._xt[1:] = x.T
+        self._centres, self._scales = _standardise(self._xt[1:], shares[-1])
+        self._y = y.astype(float)
+        self._y_centre, self._y_scale = (
+            (0.0, 1.0) if self.binomial else _standardise(self._y, shares[-1])
+        )
+        spreads, y_spreads = _spreads(self._xt, shares), _spreads(self._y[None], shares)
+        # No pull can outweigh the penalty of a column that is constant in a fit.
+        self._barred = np.where(spreads == 0, 1e30, 0)
+        self._barred[:, 0] = 0
+        self._lasso = mix * spreads / self._y_scale
+        self._ridge = (1 - mix) * spreads**2
+        if not self.binomial:
+            self._ridge /= self._y_scale * np.where(y_spreads > 0, y_spreads, 1)
+        means = shares @ self._y
+        self._null = np.zeros_like(spreads)
+        self._null[:, 0] = logit(means.clip(LEAST_RISK, 1 - LEAST_RISK)) if self.binomial else means
+        # A fit with one outcome has nothing to learn, so it stays at the null model.
+        self._shares = shares * (y_spreads > 0)
+        self._target = (self._shares * self._y) @ self._xt.T
+        self._information = Information(self._xt, len(weights))
+        self._renewed_at = self._null.copy()
+        self._renew(self._null, np.ones(len(weights), dtype=bool))
+
+    def default_penalties(self) -> Floats:
+        """From glmnet's largest. Ridge starts 1,000 times as high, but ends as low as LASSO."""
+        entry = np.abs(self._target[-1, 1:]).max(initial=0) * self._y_scale or 1.0
+        largest = entry / max(self._mix, 1e-3)
+        # With more columns than rows, the fit is all but perfect much sooner.
+        smallest = entry * (1e-2 if self._information.wide else 1e-4)
+        return largest * 10 ** -np.arange(0, np.log10(largest / smallest) + 0.05, 0.1)
+
+    def descend(self, penalties: Floats, tolerance: float) -> Iterator[Floats]:
+        """Every fit's standardised coefficients, at each of the descending penalties in turn."""
+        beta, slope = self._null, np.zeros_like(self._null)
+        for index, penalty in enumerate(penalties):
+            fall = penalties[max(index - 1, 0)] - penalty
+            # The path is nearly straight in the penalty, until a coefficient reaches 0.
+            guess = beta + slope * fall
+            found = self._minimise(np.where(guess * beta > 0, guess, 0), penalty, tolerance)
+            if fall > 0:
+                slope = (found - beta) / fall
+            beta = found
+            yield beta
+
+    def linear_predictors(self, beta: Floats) -> Floats:
+        return beta * self._y_scale @ self._xt + self._y_centre
+
+    def on_own_scale(self, beta: Floats) -> Floats:
+        slopes = beta[..., 1:] * self._y_scale / self._scales
+        intercepts = beta[..., 0] * self._y_scale + self._y_centre - slopes @ self._centres
+        return np.concatenate([intercepts[..., None], slopes], axis=-1)
+
+    def _minimise(self, beta: Floats, penalty: float, tolerance: float) -> Floats:
+        lasso, ridge = penalty * self._lasso + self._barred, penalty * self._ridge
+        previous, slow = np.inf, np.zeros(len(beta), dtype=bool)
+        for _ in range(_MOST_STEPS):
+            # The information is costly, so it is reused until the fit drifts or the steps drag.
+            drift = beta - self._renewed_at
+            stale = slow | (np.vecdot(drift, drift) > _DRIFT**2) | self._information.wide
+            if self.binomial and stale.any():
+                self._renew(beta, stale)
+            found, size = newton_step(self._information, beta, self._score(beta), lasso, ridge)
+            if size.max() < tolerance:
+                return found
+            slow = size > np.maximum(_SLOW * previous, tolerance)
+            if self.binomial and np.abs(found - beta).max() > 0.5:
+                found = self._shortened(beta, found, lasso, ridge)
+            beta, previous = found, size
+        return beta
+
+    def _renew(self, beta: Floats, fits: Flags) -> None:
+        variances = self._shares[fits]
+        if self.binomial:
+            risks = expit(beta[fits] @ self._xt)
+            variances *= risks * (1 - risks)
+        self._information.renew(np.flatnonzero(fits), variances)
+        self._renewed_at[fits] = beta[fits]
+
+    def _score(self, beta: Floats) -> Floats:
+        if not self.binomial:
+            return self._target - self._information.times(beta)
+        score, length = self._target.copy(), 1 + _CACHED_CELLS // len(beta)
+        with np.errstate(over="ignore"):
+            for start in range(0, len(self._y), length):
+                xt = self._xt[:, start : start + length]
+                cells = -beta @ xt
+                np.exp(cells, out=cells)
+                cells += 1
+                score -= np.divide(self._shares[:, start : start + length], cells, out=cells) @ xt.T
+        return score
+
+    def _shortened(self, beta: Floats, found: Floats, lasso: Floats, ridge: Floats) -> Floats:
+        """A long step can overshoot, so it is halved until it leads downhill."""
+
+        def objective(point: Floats) -> Floats:
+            loss = np.vecdot(self._shares, np.logaddexp(0, point @ self._xt))
+            penalty = np.vecdot(lasso, np.abs(point)) + np.vecdot(ridge, point**2) / 2
+            return loss - np.vecdot(self._target, point) + penalty
+
+        height = objective(beta) + 1e-12
+        for _ in range(50):
+            uphill = objective(found) > height
+            if not uphill.any():
+                break
+            found[uphill] = (beta + found)[uphill] / 2
+        return found
+
+
+def _standardise(values: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """In place, along the last axis. Gives the means and the standard deviations."""
+    # Measured from its first value, a constant column is exactly 0.
+    origins = values[..., 0].copy()
+    values -= origins[..., None]
+    means = values @ shares
+    values -= means[..., None]
+    scales = np.sqrt(values**2 @ shares)
+    scales = np.where(scales > 0, scales, 1)
+    values /= scales[..., None]
+    return origins + means, scales
+
+
+def _spreads(xt: Floats, shares: Floats) -> Floats:
+    """Each fit's standard deviation of each standardised column: exactly 0 if it is constant."""
+    variances = shares @ (xt**2).T - (shares @ xt.T) ** 2
+    return np.sqrt(np.where(variances > _LEAST_VARIANCE, variances, 0))
+
+
+def path(x: Floats, y: Floats | Flags, weights: Floats, mix: float, penalties: Floats) -> Floats:
+    """The intercept and coefficients at each penalty. `mix` is 1 for LASSO and 0 for ridge."""
+    rows = np.flatnonzero(weights)
+    batch = Batch(x[rows], y[rows], weights[None, rows], mix)
+    # A small penalty is reached most surely by way of larger ones.
+    way = batch.default_penalties()[::3]
+    way = np.union1d(way[way > np.max(penalties)], penalties)
+    found = np.concatenate(list(batch.descend(way[::-1], _EXACT)))[::-1]
+    return batch.on_own_scale(found[np.searchsorted(way, penalties)])
