@@ -1,75 +1,92 @@
 """Whether events happen as often as the risks say."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from clinpred_desktop.evaluation.sample import Sample, log_wald, two_sided_p, wald, wilson
-from clinpred_desktop.evaluation.smoothing import Smoother, bin_of
+from clinpred_desktop.evaluation.sample import Sample, log_wald, two_sided_p, wald
+from clinpred_desktop.evaluation.smoothing import Smoother, bin_of, resampled_bins
 from clinpred_desktop.scoring.arrays import Flags, Floats, expit, logit
 from clinpred_desktop.scoring.model import Estimate
 
 _CURVE_POINTS = 101
-_CURVE_RESAMPLES = 400
 
 
 def brier(sample: Sample) -> Estimate:
-    return sample.mean((sample.events - sample.risks) ** 2, 0, 1)
+    return sample.mean(sample.weights * (sample.events - sample.risks) ** 2, 0, 1)
 
 
 def oe_ratio(sample: Sample) -> Estimate:
-    rate = sample.event_count / len(sample)
-    error = sample.standard_error(sample.events.astype(float) - rate) / sample.event_count
-    expected = float(sample.risks.mean())
-    return log_wald(rate / expected if expected else math.inf, error)
+    risks = sample.weights * sample.risks
+    expected = float(risks.mean())
+    if not expected:
+        return Estimate(estimate=None)
+    if sample.base_rate is None:
+        influence = sample.events.astype(float) - sample.rate
+        error = sample.standard_error(influence) / sample.event_count
+    else:  # The observed rate is given, so the doubt is all in the expected one.
+        error = sample.standard_error(risks) / risks.sum()
+    return log_wald(sample.rate / expected, error)
 
 
 def intercept(sample: Sample) -> Estimate:
     """With the slope held at 1: above 0, the risks are too low on the whole."""
-    shift = 0.0
+    shift, weights = 0.0, sample.weights
+    events = sample.event_count * sample.outcome_weights[0]
     for _ in range(200):
         risks = expit(sample.log_odds + shift)
-        information = float(risks @ (1 - risks))
-        step = (sample.event_count - risks.sum()) / information
+        expected = weights * risks
+        information = float(expected @ (1 - risks))
+        step = (events - expected.sum()) / information
         shift += float(np.clip(step, -1, 1))
         if abs(step) < 1e-10:
-            if sample.patients is None:
+            if sample.is_simple:
                 return wald(shift, information**-0.5)
-            return wald(shift, sample.standard_error(sample.events - risks) / information)
+            scores = weights * (sample.events - risks)
+            return wald(shift, sample.standard_error(scores) / information)
     return Estimate(estimate=None)
 
 
 def slope(sample: Sample) -> Estimate:
     """Below 1, the risks are too extreme; above 1, too timid."""
-    [line] = calibration_lines(sample.events, sample.log_odds[None])
+    weights = None if sample.base_rate is None else sample.weights
+    [line] = calibration_lines(sample.events, sample.log_odds[None], weights=weights)
     if np.isnan(line).any():
         return Estimate(estimate=None)
     risks = expit(line[0] + line[1] * sample.log_odds)
-    variance = risks * (1 - risks)
+    variance = sample.weights * risks * (1 - risks)
     centred = sample.log_odds - variance @ sample.log_odds / variance.sum()
     information = variance @ centred**2
-    if sample.patients is None:
+    if sample.is_simple:
         return wald(line[1], information**-0.5)
-    return wald(line[1], sample.standard_error(centred * (sample.events - risks)) / information)
+    scores = sample.weights * centred * (sample.events - risks)
+    return wald(line[1], sample.standard_error(scores) / information)
 
 
-def calibration_lines(events: Flags, log_odds: Floats, tolerance: float = 1e-9) -> Floats:
+def calibration_lines(
+    events: Flags, log_odds: Floats, tolerance: float = 1e-9, weights: Floats | None = None
+) -> Floats:
     """For each row of log odds, the intercept and slope of the events on it. NaN if none."""
-    lines = _newton_lines(events, log_odds, (0.0, 1.0), 8, tolerance)
+    hits = events.astype(float) if weights is None else weights * events
+    lines = _newton_lines(hits, weights, log_odds, (0.0, 1.0), 8, tolerance)
     lost = np.isnan(lines[:, 1])
     if lost.any():  # Newton's method can overshoot from a slope of 1, but not from a flat line.
-        flat = (float(logit(events.mean())), 0.0)
-        lines[lost] = _newton_lines(events, log_odds[lost], flat, 30, tolerance)
+        flat = (float(logit(np.average(events, weights=weights))), 0.0)
+        lines[lost] = _newton_lines(hits, weights, log_odds[lost], flat, 30, tolerance)
     return lines
 
 
 def _newton_lines(
-    events: Flags, x: Floats, start: tuple[float, float], iterations: int, tolerance: float
+    hits: Floats,
+    weights: Floats | None,
+    x: Floats,
+    start: tuple[float, float],
+    iterations: int,
+    tolerance: float,
 ) -> Floats:
     a, b = (np.full(len(x), value) for value in start)
-    event_count, event_sum = events.sum(), x @ events.astype(float)
-    risks, weights = np.empty_like(x), np.empty_like(x)
+    event_count, event_sum = hits.sum(), x @ hits
+    risks, variance = np.empty_like(x), np.empty_like(x)
     with np.errstate(all="ignore"):
         for _ in range(iterations):
             np.multiply(x, -b[:, None], out=risks)
@@ -77,12 +94,14 @@ def _newton_lines(
             np.exp(risks, out=risks)
             risks += 1
             np.reciprocal(risks, out=risks)
+            np.subtract(1, risks, out=variance)
+            if weights is not None:
+                risks *= weights
             score_a, score_b = event_count - risks.sum(axis=1), event_sum - np.vecdot(risks, x)
-            np.subtract(1, risks, out=weights)
-            weights *= risks
-            aa, ab = weights.sum(axis=1), np.vecdot(weights, x)
-            weights *= x
-            bb = np.vecdot(weights, x)
+            variance *= risks
+            aa, ab = variance.sum(axis=1), np.vecdot(variance, x)
+            variance *= x
+            bb = np.vecdot(variance, x)
             # Constant risks have no slope.
             determinant = np.where(aa * bb - ab**2 > 1e-12 * aa * bb, aa * bb - ab**2, np.nan)
             step_a = (bb * score_a - ab * score_b) / determinant
@@ -127,45 +146,29 @@ class _Smoothed:
     """The smooth of a sample, and those of its resamples, which are the costly part."""
 
     def __init__(self, sample: Sample) -> None:
-        self._risks, self._grid = sample.risks, curve_grid(sample.risks)
+        self._sample, self._grid = sample, curve_grid(sample.risks)
         raw_bins = bin_of(sample.risks)
         bins = (np.bincount(raw_bins) > 0).cumsum()[raw_bins] - 1
-        counts = np.bincount(bins).astype(float)
-        events = np.bincount(bins, sample.events).astype(float)
-        self._centres = np.bincount(bins, sample.risks) / counts
+        counts = np.bincount(bins, sample.frequencies).astype(float)
+        events = np.bincount(bins, sample.frequencies * sample.events).astype(float)
+        self._centres = np.bincount(bins, sample.frequencies * sample.risks) / counts
         smoother = Smoother(self._centres, counts, self._grid)
         self._observed = smoother.curve(counts, events)
-        self._drawn_counts, drawn_events = _resampled_bins(sample, bins, counts, events)
+        self._drawn_counts, drawn_events = resampled_bins(sample, bins)
         drawn = smoother.curve(self._drawn_counts, drawn_events)
         self._drawn = np.where(np.isnan(drawn), self._observed, drawn)
 
     def curve(self, optimism: Floats | float) -> Curve:
-        grid, centres, counts = self._grid, self._centres, self._drawn_counts
+        sample, grid, centres, counts = self._sample, self._grid, self._centres, self._drawn_counts
         observed, drawn = self._observed - optimism, self._drawn - optimism
-        gaps = np.abs(np.interp(self._risks, grid, observed) - self._risks)
+        gaps = np.abs(np.interp(sample.risks, grid, observed) - sample.risks)
         drawn_gaps = np.abs([np.interp(centres, grid, one) for one in drawn] - centres)
         drawn_ici = np.vecdot(drawn_gaps, counts) / counts.sum(axis=1)
-        ici, margin = float(gaps.mean()), 1.96 * drawn_ici.std()
+        ici, margin = float((sample.weights * gaps).mean()), 1.96 * drawn_ici.std()
         lower, upper = np.quantile(drawn, [0.025, 0.975], axis=0).clip(0, 1)
-        e50, e90, emax = np.quantile(gaps, [0.5, 0.9, 1]).tolist()
+        e50, e90, emax = sample.quantiles(gaps, [0.5, 0.9, 1]).tolist()
         interval = Estimate.of(ici, max(0, ici - margin), ici + margin)
         return Curve(grid, observed.clip(0, 1), lower, upper, interval, e50, e90, emax, self)
-
-
-def _resampled_bins(
-    sample: Sample, bins: np.ndarray, counts: Floats, events: Floats
-) -> tuple[Floats, Floats]:
-    """A Poisson bootstrap, of patients where rows repeat, and otherwise of whole bins at once."""
-    random = np.random.default_rng(0)
-    if sample.patients is None:
-        cells = np.array([events, counts - events])
-        drawn = random.poisson(cells, (_CURVE_RESAMPLES, *cells.shape)).astype(float)
-        return drawn.sum(axis=1) + 1e-12, drawn[:, 0]
-    drawn = np.empty((2, _CURVE_RESAMPLES, len(counts)))
-    for index in range(_CURVE_RESAMPLES):
-        weights = random.poisson(1, sample.patients.max() + 1)[sample.patients]
-        drawn[:, index] = np.bincount(bins, weights), np.bincount(bins, weights * sample.events)
-    return drawn[0] + 1e-12, drawn[1]
 
 
 @dataclass(frozen=True)
@@ -178,19 +181,19 @@ class Group:
 
 def tenths(sample: Sample) -> list[Group]:
     """Each at its own mean risk. Tied risks stay together, so there may be fewer than ten."""
-    tenth = np.quantile(sample.risks, np.arange(1, 10) / 10).searchsorted(sample.risks, "left")
+    tenth = sample.quantiles(sample.risks, np.arange(1, 10) / 10).searchsorted(sample.risks, "left")
     groups = []
     for index in np.flatnonzero(np.bincount(tenth)):
         inside = tenth == index
         rows, events = int(inside.sum()), int(sample.events[inside].sum())
-        observed = wilson(events, rows, sample.design_effect(sample.events, inside))
-        groups.append(Group(rows, events, float(sample.risks[inside].mean()), observed))
+        mean_risk = float(np.average(sample.risks[inside], weights=sample.weights[inside]))
+        groups.append(Group(rows, events, mean_risk, sample.observed(inside)))
     return groups
 
 
 @dataclass(frozen=True)
 class Indexes:
-    """Further figures, as rms::val.prob defines them. They assume independent rows."""
+    """Further figures, as rms::val.prob defines them. They assume a simple random sample."""
 
     intercept_beside_slope: float
     scaled_brier: float

@@ -73,6 +73,7 @@ class Roc:
     cuts: Floats
     true_positives: Ints
     false_positives: Ints
+    outcome_weights: tuple[float, float] = (1.0, 1.0)
 
     @classmethod
     def of(cls, sample: Sample) -> "Roc":
@@ -80,7 +81,7 @@ class Roc:
         scores = sample.risks[order]
         last = np.append(np.flatnonzero(np.diff(scores)), len(scores) - 1)
         caught = sample.events[order].cumsum()[last]
-        return cls(scores[last], caught, last + 1 - caught)
+        return cls(scores[last], caught, last + 1 - caught, sample.outcome_weights)
 
     @property
     def sensitivity(self) -> Floats:
@@ -92,7 +93,9 @@ class Roc:
 
     @property
     def average_precision(self) -> float:
-        precision = self.true_positives / (self.true_positives + self.false_positives)
+        event_weight, other_weight = self.outcome_weights
+        caught = event_weight * self.true_positives
+        precision = caught / (caught + other_weight * self.false_positives)
         return float(np.diff(self.sensitivity, prepend=0) @ precision)
 
     @property

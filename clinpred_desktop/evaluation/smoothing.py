@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from clinpred_desktop.evaluation.sample import Sample
 from clinpred_desktop.scoring.arrays import Floats, Ints
 
 _SPAN = 2 / 3
 _BINS = 1000
+_RESAMPLES = 400
 
 
 def bin_of(risks: Floats) -> Ints:
@@ -45,3 +47,22 @@ def smooth_mean(risks: Floats, counts: Floats, totals: Floats, grid: Floats) -> 
     held = counts > 0
     smoother = Smoother(risks[held] / counts[held], counts[held], grid)
     return smoother.curve(counts[held], totals[held])
+
+
+def resampled_bins(sample: Sample, bins: Ints) -> tuple[Floats, Floats]:
+    """Each bin's rows and events in a Poisson bootstrap, of patients where rows repeat."""
+    random, width = np.random.default_rng(0), int(bins.max()) + 1
+    cells = bins + width * ~sample.events  # The events' bins, and then the others'.
+    if sample.patients is None:
+        counts = np.bincount(cells, minlength=2 * width)
+        drawn = random.poisson(counts, (_RESAMPLES, 2 * width)).astype(float)
+    else:
+        drawn = np.empty((_RESAMPLES, 2 * width))
+        for resample in drawn:
+            weights = random.poisson(1, sample.patients.max() + 1)[sample.patients]
+            resample[:] = np.bincount(cells, weights, 2 * width)
+    events, others = drawn[:, :width], drawn[:, width:]
+    if sample.base_rate is not None:  # Every resample stands for the same population.
+        for part, share in ((events, sample.rate), (others, 1 - sample.rate)):
+            part *= share * len(sample) / part.sum(axis=1, keepdims=True).clip(min=1)
+    return events + others + 1e-12, events

@@ -2,13 +2,20 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from clinpred_desktop.evaluation.sample import Sample, log_wald, wald, wilson
-from clinpred_desktop.scoring.arrays import Flags
+from clinpred_desktop.evaluation.sample import (
+    Sample,
+    log_wald,
+    posterior,
+    wald,
+    weighted_sum,
+    wilson,
+)
+from clinpred_desktop.scoring.arrays import Flags, Floats
 from clinpred_desktop.scoring.model import Estimate
 
 # Divided, not multiplied: 0.01 * 35 is a hair above 0.35.
@@ -31,14 +38,17 @@ class AtThreshold:
     lr_negative: Estimate
     net_benefit: Estimate
     treat_all: float  # The net benefit of acting on everyone.
+    outcome_weights: tuple[float, float] = (1.0, 1.0)
 
     @property
     def accuracy(self) -> float:
-        return (self.tp + self.tn) / (self.tp + self.fp + self.fn + self.tn)
+        right = np.dot(self.outcome_weights, [self.tp, self.tn])
+        return float(right) / (self.tp + self.fp + self.fn + self.tn)
 
     @property
     def f1(self) -> float:
-        return 2 * self.tp / (2 * self.tp + self.fp + self.fn)
+        event_weight, other_weight = self.outcome_weights
+        return 2 * self.tp / (2 * self.tp + self.fp * other_weight / event_weight + self.fn)
 
     @property
     def interventions_avoided(self) -> float:
@@ -56,9 +66,20 @@ def at_thresholds(sample: Sample, thresholds: Iterable[float]) -> list[AtThresho
     return rows
 
 
+def benefits(sample: Sample, threshold: float) -> Floats:
+    """Each row's weighted net benefit. Their mean is the net benefit."""
+    event_weight, other_weight = sample.outcome_weights
+    if_flagged = np.where(sample.events, event_weight, -_harm(threshold) * other_weight)
+    return np.where(sample.risks >= threshold, if_flagged, 0.0)
+
+
+def _harm(threshold: float) -> float:
+    """Of a false positive, where a true positive is worth 1."""
+    return threshold / (1 - threshold) if threshold < 1 else math.nan
+
+
 def _at(sample: Sample, threshold: float, tp: int, fp: int, fn: int, tn: int) -> AtThreshold:
-    rows = len(sample)
-    harm = threshold / (1 - threshold) if threshold < 1 else math.nan
+    rows, harm = len(sample), _harm(threshold)
     benefit = (tp - harm * fp) / rows
     if sample.patients is None:
         effects = [1.0] * 5
@@ -72,8 +93,8 @@ def _at(sample: Sample, threshold: float, tp: int, fp: int, fn: int, tn: int) ->
             *((events, among) for among in (flagged, ~flagged)),
         ]
         effects = [sample.design_effect(*pair) for pair in pairs]
-        net_benefit = sample.mean(np.where(flagged, np.where(events, 1, -harm), 0.0))
-    return AtThreshold(
+        net_benefit = sample.mean(benefits(sample, threshold))
+    row = AtThreshold(
         threshold,
         *(tp, fp, fn, tn),
         flagged=wilson(tp + fp, rows, effects[0]),
@@ -85,6 +106,23 @@ def _at(sample: Sample, threshold: float, tp: int, fp: int, fn: int, tn: int) ->
         lr_negative=likelihood_ratio(fn, tp + fn, tn, fp + tn, effects[1:3]),
         net_benefit=net_benefit,
         treat_all=(tp + fn - harm * (fp + tn)) / rows,
+    )
+    return row if sample.base_rate is None else _in_population(row, sample, effects[1:3])
+
+
+def _in_population(row: AtThreshold, sample: Sample, effects: Sequence[float]) -> AtThreshold:
+    """A case-control sample gives sensitivity and specificity. The base rate gives the rest."""
+    rate, cost = sample.rate, _harm(row.threshold) * (1 - sample.rate)
+    missed = wilson(row.fn, row.tp + row.fn, effects[0])
+    false_alarms = wilson(row.fp, row.fp + row.tn, effects[1])
+    return replace(
+        row,
+        flagged=weighted_sum([rate, 1 - rate], [row.sensitivity, false_alarms]),
+        ppv=posterior(rate, row.sensitivity, false_alarms),
+        npv=posterior(1 - rate, row.specificity, missed),
+        net_benefit=weighted_sum([rate, -cost], [row.sensitivity, false_alarms]),
+        treat_all=rate - cost,
+        outcome_weights=sample.outcome_weights,
     )
 
 
@@ -113,7 +151,6 @@ def in_bands(sample: Sample, thresholds: Sequence[float]) -> list[InBand]:
         inside = (sample.risks >= start) & (sample.risks < end)
         events, others = int((inside & sample.events).sum()), int((inside & ~sample.events).sum())
         effects = [sample.design_effect(inside, rows) for rows in (sample.events, ~sample.events)]
-        observed = wilson(events, events + others, sample.design_effect(sample.events, inside))
         ratio = likelihood_ratio(events, all_events, others, all_others, effects)
-        bands.append(InBand(events, others, observed, ratio))
+        bands.append(InBand(events, others, sample.observed(inside), ratio))
     return bands
