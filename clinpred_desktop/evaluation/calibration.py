@@ -60,6 +60,12 @@ def slope(sample: Sample) -> Estimate:
     if sample.is_simple:
         return wald(line[1], information**-0.5)
     scores = sample.weights * centred * (sample.events - risks)
+    if sample.base_rate is not None:
+        # A few heavy controls of high risk draw the line to themselves, and so hide their error.
+        leverage = variance * (1 / variance.sum() + centred**2 / information)
+        if sample.patients is not None:
+            leverage = np.bincount(sample.patients, leverage)[sample.patients]
+        scores /= 1 - leverage.clip(max=0.99)
     return wald(line[1], sample.standard_error(scores) / information)
 
 
@@ -185,9 +191,10 @@ def tenths(sample: Sample) -> list[Group]:
     groups = []
     for index in np.flatnonzero(np.bincount(tenth)):
         inside = tenth == index
-        rows, events = int(inside.sum()), int(sample.events[inside].sum())
-        mean_risk = float(np.average(sample.risks[inside], weights=sample.weights[inside]))
-        groups.append(Group(rows, events, mean_risk, sample.observed(inside)))
+        rows = np.flatnonzero(inside)
+        events = int(sample.events[rows].sum())
+        mean_risk = float(np.average(sample.risks[rows], weights=sample.weights[rows]))
+        groups.append(Group(len(rows), events, mean_risk, sample.observed(inside)))
     return groups
 
 

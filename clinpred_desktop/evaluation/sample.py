@@ -104,7 +104,8 @@ class Sample:
         return posterior(self.base_rate, *shares)
 
     def _share(self, hits: Flags, among: Flags) -> Estimate:
-        return wilson(int((hits & among).sum()), int(among.sum()), self.design_effect(hits, among))
+        count, total = int(np.count_nonzero(hits & among)), int(np.count_nonzero(among))
+        return wilson(count, total, self.design_effect(hits, among))
 
     def design_effect(self, hits: Flags, among: Flags) -> float:
         """How much repeated patients inflate the variance of a proportion."""
