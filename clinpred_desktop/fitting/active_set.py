@@ -47,13 +47,13 @@ class Information:
         used = active.take(cells)
         # A vast diagonal holds an idle column still.
         diagonal = np.where(used, ridge.take(cells) + _DAMPING, 1e100)
-        if not self.wide:
-            block = self._held.take(cells[:, :, None] * active.shape[1] + columns[:, None, :])
-            found = _solve(block, diagonal, pull.take(cells))
-        else:
+        if self.wide:
             roots = self._xt[columns]
             roots *= np.sqrt(self._held[fits])[:, None, :]
             found = _solve_from_roots(roots, diagonal, pull.take(cells))
+        else:
+            block = self._held.take(cells[:, :, None] * active.shape[1] + columns[:, None, :])
+            found = _solve(block, diagonal, pull.take(cells))
         steps = np.zeros(active.shape)
         steps.put(cells, found * used)
         return steps
@@ -61,7 +61,7 @@ class Information:
 
 def _solve(matrices: Floats, diagonal: Floats | float, right: Floats) -> Floats:
     np.einsum("kii->ki", matrices)[:] += diagonal
-    return np.linalg.solve(matrices, right[:, :, None])[:, :, 0]
+    return np.asarray(np.linalg.solve(matrices, right[:, :, None])[:, :, 0], dtype=float)
 
 
 def _solve_from_roots(roots: Floats, diagonal: Floats, right: Floats) -> Floats:

@@ -14,8 +14,8 @@ _EXACT = 1e-10
 _MOST_STEPS = 100
 _LEAST_VARIANCE = 1e-13
 _CACHED_CELLS = 60_000
-_DRIFT = 0.5
-_SLOW = 0.2
+# How far standardised coefficients may move before the curvature there is no longer trusted.
+_NEARBY = 0.5
 LEAST_RISK = 1e-5
 
 
@@ -27,15 +27,15 @@ class Batch:
 
     def __init__(self, x: Floats, y: Floats | Flags, weights: Floats, mix: float) -> None:
         self.binomial = y.dtype == bool
-        self._mix = mix
+        self._mix, self._rows = mix, weights[-1].sum()
         shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
         self._xt = np.ones((1 + x.shape[1], len(x)))
         self._xt[1:] = x.T
         self._centres, self._scales = _standardise(self._xt[1:], shares[-1])
         self._y = y.astype(float)
-        self._y_centre, self._y_scale = (
-            (0.0, 1.0) if self.binomial else _standardise(self._y, shares[-1])
-        )
+        self._y_centre, self._y_scale = 0.0, 1.0
+        if not self.binomial:
+            self._y_centre, self._y_scale = map(float, _standardise(self._y, shares[-1]))
         spreads, y_spreads = _spreads(self._xt, shares), _spreads(self._y[None], shares)
         # No pull can outweigh the penalty of a column that is constant in a fit.
         self._barred = np.where(spreads == 0, 1e30, 0)
@@ -75,6 +75,20 @@ class Batch:
             beta = found
             yield beta
 
+    def exhausted(self, beta: Floats) -> bool:
+        """Whether lifting the last fit's penalty would gain under half of what noise alone does.
+
+        The gain is a score statistic, to which each column of noise adds about 1.
+        """
+        if self._information.wide:
+            return True
+        score = self._score(beta)
+        last = np.zeros(beta.shape, dtype=bool)
+        last[-1] = True
+        gain = score[-1] @ self._information.solve(last, np.zeros_like(beta), score)[-1]
+        variance = 1 if self.binomial else 1 - beta[-1] @ (self._target + score)[-1]
+        return bool(self._rows * gain <= variance * beta.shape[1] / 2)
+
     def linear_predictors(self, beta: Floats) -> Floats:
         return beta * self._y_scale @ self._xt + self._y_centre
 
@@ -85,18 +99,18 @@ class Batch:
 
     def _minimise(self, beta: Floats, penalty: float, tolerance: float) -> Floats:
         lasso, ridge = penalty * self._lasso + self._barred, penalty * self._ridge
-        previous, slow = np.inf, np.zeros(len(beta), dtype=bool)
+        previous, slow = np.full(len(beta), np.inf), np.zeros(len(beta), dtype=bool)
         for _ in range(_MOST_STEPS):
             # The information is costly, so it is reused until the fit drifts or the steps drag.
             drift = beta - self._renewed_at
-            stale = slow | (np.vecdot(drift, drift) > _DRIFT**2) | self._information.wide
+            stale = slow | (np.vecdot(drift, drift) > _NEARBY**2) | self._information.wide
             if self.binomial and stale.any():
                 self._renew(beta, stale)
             found, size = newton_step(self._information, beta, self._score(beta), lasso, ridge)
             if size.max() < tolerance:
                 return found
-            slow = size > np.maximum(_SLOW * previous, tolerance)
-            if self.binomial and np.abs(found - beta).max() > 0.5:
+            slow = size > np.maximum(0.2 * previous, tolerance)
+            if self.binomial and np.abs(found - beta).max() > _NEARBY:
                 found = self._shortened(beta, found, lasso, ridge)
             beta, previous = found, size
         return beta
@@ -163,7 +177,7 @@ def path(x: Floats, y: Floats | Flags, weights: Floats, mix: float, penalties: F
     rows = np.flatnonzero(weights)
     batch = Batch(x[rows], y[rows], weights[None, rows], mix)
     # A small penalty is reached most surely by way of larger ones.
-    way = batch.default_penalties()[::3]
+    way = batch.default_penalties()[::5]
     way = np.union1d(way[way > np.max(penalties)], penalties)
     found = np.concatenate(list(batch.descend(way[::-1], _EXACT)))[::-1]
     return batch.on_own_scale(found[np.searchsorted(way, penalties)])

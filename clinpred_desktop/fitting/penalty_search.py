@@ -7,10 +7,12 @@ import numpy as np
 from clinpred_desktop.fitting.elastic_net import LEAST_RISK, Batch, path
 from clinpred_desktop.scoring.arrays import Flags, Floats, Ints, expit
 
-_TOLERANCE = 1e-5
+_TOLERANCE = 1e-4
 _QUICK_TOLERANCE = 1e-2
-# A quick search ends when this many penalties in a row have failed to beat the best.
-_PATIENCE = 5
+# A penalty this many times smaller than the best is well past it.
+_WELL_PAST = 2.4
+# The default grid ends at a loss this many times the best: the slowest fits lie beyond it.
+_HOPELESS = 1.15
 
 
 @dataclass(frozen=True)
@@ -45,23 +47,25 @@ def search(
     x, y, weights = x[rows], y[rows], weights[rows]
     folds = _Folds(dealings[:, rows], weights)
     batch = Batch(x, y, np.vstack([folds.training(), weights]), mix)
-    penalties = batch.default_penalties() if penalties is None else np.sort(penalties)[::-1]
+    grid = batch.default_penalties() if penalties is None else np.sort(penalties)[::-1]
     fits, losses, by_fold, best = [], [], [], 0
-    for index, beta in enumerate(batch.descend(penalties, _QUICK_TOLERANCE if quick else _TOLERANCE)):
+    for index, beta in enumerate(batch.descend(grid, _QUICK_TOLERANCE if quick else _TOLERANCE)):
         fits.append(beta[-1])
         by_fold.append(folds.means(_row_losses(y, folds.held_out(batch.linear_predictors(beta)))))
         losses.append(folds.loss(by_fold[-1]))
         # A tie, to within rounding, goes to the larger penalty.
         if losses[index] < losses[best] * (1 - 1e-12):
             best = index
-        if quick and index - best >= _PATIENCE:
+        ending = quick or (penalties is None and losses[index] > _HOPELESS * losses[best])
+        # Correlated columns, such as a spline's, can hide a second and deeper minimum.
+        if ending and grid[index] * _WELL_PAST < grid[best] and batch.exhausted(beta):
             break
     return Search(
-        penalties[: len(losses)],
+        grid[: len(losses)],
         np.array(losses),
         folds.errors(np.array(by_fold)),
         best,
-        batch.on_own_scale(fits[best]) if quick else path(x, y, weights, mix, penalties[[best]])[0],
+        batch.on_own_scale(fits[best]) if quick else path(x, y, weights, mix, grid[[best]])[0],
     )
 
 
