@@ -7,7 +7,7 @@ import numpy as np
 
 from clinpred_desktop.evaluation.sample import log_wald, wilson
 from clinpred_desktop.scoring.arrays import Flags, Floats, Ints
-from clinpred_desktop.scoring.model import Estimate
+from clinpred_desktop.scoring.estimate import Estimate
 
 
 class FollowUp:
@@ -72,9 +72,9 @@ class KaplanMeier:
         # Counts are whole, so the floor only keeps an empty risk set from dividing by zero.
         self._staying = np.maximum(entering - counts, 1)
         self._counts, self._hazards = counts, counts / np.maximum(entering, 1)
-        # Carried forward from the last row, if follow-up ends before the horizon.
-        self.last_risk = 1 - float(np.prod(1 - self._hazards[1:-1:2]))
-        self.risk = self.last_risk if self._event_free or self.last_risk == 1 else math.nan
+        self._survival = float(np.prod(1 - self._hazards[1:-1:2]))
+        # Unknown if follow-up ends before the horizon with someone still free of the event.
+        self.risk = 1 - self._survival if self._event_free or not self._survival else math.nan
 
     def take(self, rows: Ints | Flags | slice) -> "KaplanMeier":
         return KaplanMeier(self._exits[rows], self._last)
@@ -90,7 +90,7 @@ class KaplanMeier:
     @cached_property
     def variance(self) -> float:
         """Greenwood's."""
-        return (1 - self.last_risk) ** 2 * float(self._greenwood[1:-1:2].sum())
+        return self._survival**2 * float(self._greenwood[1:-1:2].sum())
 
     @cached_property
     def _greenwood(self) -> Floats:
@@ -100,7 +100,7 @@ class KaplanMeier:
         """Of each row on the risk. The squares add up to Greenwood's variance."""
         exposed = np.zeros(self._last + 1)
         exposed[1:-1:2] = 1
-        return (1 - self.last_risk) * self._martingale(exposed)
+        return self._survival * self._martingale(exposed)
 
     def _martingale(self, stakes: Floats) -> Floats:
         """Each row's influence on the sum, over exits, of stake times -log(1 - hazard)."""

@@ -13,7 +13,7 @@ from clinpred_desktop.evaluation.newton import maximise, maximise_or_steady
 from clinpred_desktop.evaluation.partial_likelihood import Hazards, PartialLikelihood
 from clinpred_desktop.evaluation.sample import log_wald, wald
 from clinpred_desktop.scoring.arrays import Z95, Flags, Floats, Ints
-from clinpred_desktop.scoring.model import Estimate
+from clinpred_desktop.scoring.estimate import Estimate
 from clinpred_desktop.scoring.terms import spline_basis
 
 _CURVE_POINTS = 101

@@ -11,7 +11,7 @@ from clinpred_desktop.evaluation.follow_up import KaplanMeier, clustered_covaria
 from clinpred_desktop.evaluation.sample import wald, wilson
 from clinpred_desktop.evaluation.survival import SurvivalSample
 from clinpred_desktop.scoring.arrays import Floats, Ints
-from clinpred_desktop.scoring.model import Estimate
+from clinpred_desktop.scoring.estimate import Estimate
 
 
 @dataclass(frozen=True)

@@ -38,10 +38,8 @@ class Cox:
         found = maximise_or_steady(likelihood, first, np.ones(width), tolerance)
         if math.isnan(found.log_likelihood):
             return failed
-        hazards, slopes = (
-            Hazards(likelihood, found.parameters),
-            found.parameters / likelihood.scales,
-        )
+        hazards = Hazards(likelihood, found.parameters)
+        slopes = found.parameters / likelihood.scales
         if width:
             followed = self._follow_up.times[likelihood.rows].max() >= np.array(horizons)
             baselines = np.where(followed, hazards.baselines(horizons), np.nan)
@@ -81,8 +79,6 @@ class Cox:
 
         A score test that the slopes drift with time, on the scale of the Kaplan-Meier risk.
         """
-        from scipy.special import chdtrc
-
         untested = (math.nan, 0, math.nan)
         if math.isnan(fit.log_likelihood):
             return [untested] * (len(groups) + 1)
@@ -94,16 +90,24 @@ class Cox:
         (score, information), (drift, cross) = hazards.derivatives(), hazards.derivatives(g)
         # What is left once the slopes themselves have been allowed for.
         allowance = cross @ np.linalg.pinv(information, 1e-10, hermitian=True)
-        drift, variance = (
-            drift - allowance @ score,
-            hazards.derivatives(g**2)[1] - allowance @ cross,
-        )
+        drift -= allowance @ score
+        variance = hazards.derivatives(g**2)[1] - allowance @ cross
 
         def test(group: slice) -> tuple[float, int, float]:
             sizes, directions = np.linalg.eigh(variance[group, group])
             real = sizes > 1e-10 * rows.tied.sum()  # Aliased columns add no degree of freedom.
             chi_squared = float(((drift[group] @ directions[:, real]) ** 2 / sizes[real]).sum())
             freedom = int(real.sum())
-            return (chi_squared, freedom, chdtrc(freedom, chi_squared)) if freedom else untested
+            return (chi_squared, freedom, _p(chi_squared, freedom)) if freedom else untested
 
         return [test(group) for group in (*groups, slice(None))]
+
+
+def _p(chi_squared: float, freedom: int) -> float:
+    """The upper tail, which for whole degrees of freedom is a finite sum."""
+    half = chi_squared / 2
+    if not half:
+        return 1.0
+    powers = np.arange(freedom % 2 / 2, freedom / 2)
+    tail = sum(math.exp(a * math.log(half) - half - math.lgamma(a + 1)) for a in powers)
+    return tail + freedom % 2 * math.erfc(math.sqrt(half))
