@@ -11,6 +11,9 @@ from clinpred_desktop.errors import Progress, unwatched
 from clinpred_desktop.fitting.growing import Grower, Grown, Rows, Setting
 from clinpred_desktop.scoring.arrays import Floats, Ints
 
+# Settings are compared on coarser bins than a final forest has, in about half the time.
+_FEWEST_CUTS = 32
+
 
 @dataclass(frozen=True, eq=False)
 class ForestSearch:
@@ -42,9 +45,10 @@ def search(
         for leaf in sorted(set(leaves))
     ]
     settings = list(itertools.chain(*families))
+    cuts = max(_FEWEST_CUTS, math.isqrt(len(rows.y)) // 2)
 
     def forests(training: Rows, part: Progress) -> Iterator[Grown]:
-        grower = Grower(training)
+        grower = Grower(training, _part(part, 0, len(families)), cuts)
         for index, family in enumerate(families):
             yield from grower.forests(family, trees, seed, _part(part, index, len(families)))
 

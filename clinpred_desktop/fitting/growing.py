@@ -1,9 +1,8 @@
 """Growing a random forest with scikit-learn, one patient to a draw."""
 
 import itertools
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
@@ -18,7 +17,7 @@ from clinpred_desktop.scoring.trees import DEEPEST, LEAF, Trees, as_float32, nod
 
 MOST_DRAWS = 10_000  # For each tree.
 MOST_TREE_BYTES = 80_000  # So 500 trees take 40 MB at most.
-_FEWEST_BINS = 32
+_MOST_CUTS = 1000  # For each column.
 _BATCHES = 4  # Fixed, so that the number of cores cannot change the order of a sum.
 _SHUFFLED_CASES = 4000  # For each tree, shared among the groups.
 
@@ -52,15 +51,14 @@ class Rows:
         return np.square(errors).sum(axis=-1) / (2 if self.classes == 2 else 1)
 
 
-def _cuts(values: Float32s) -> Float32s:
-    """Where a column may be split: about root n places, closest together in the tails."""
-    ordered, count = np.sort(np.nan_to_num(values)), max(_FEWEST_BINS, math.isqrt(len(values)))
+def _cuts(values: Float32s, count: int) -> Float32s:
+    """Where a column may be split: between values, and most finely in the tails."""
+    ordered = np.sort(np.nan_to_num(values))
     steps = np.flatnonzero(ordered[1:] > ordered[:-1])
     if len(steps) > count:
         ranks = np.sin(np.linspace(0, np.pi / 2, count)) ** 2 * len(ordered)
-        above = np.searchsorted(steps, ranks)
-        steps = np.unique(steps.take(above, mode="clip"))
-    return ordered[steps] / 2 + ordered[steps + 1] / 2
+        steps = np.unique(steps.take(np.searchsorted(steps, ranks), mode="clip"))
+    return as_float32(ordered[steps] / 2 + ordered[steps + 1] / 2)
 
 
 def build_tree(
@@ -81,7 +79,7 @@ def build_tree(
 class Grower:
     """The rows, made ready once for any number of forests."""
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: Rows, progress: Progress, cuts: int = _MOST_CUTS) -> None:
         self.rows, self.units = rows, rows.units
         used = np.flatnonzero(rows.weights)
         self._used = used[np.argsort(self.units[used], kind="stable")]
@@ -91,35 +89,37 @@ class Grower:
         self._unit_count = int(self.units.max()) + 1
 
         # Trees are grown on bins, which sort faster than values and do not depend on the unit.
-        x = as_float32(rows.x)
-        self.cuts = [_cuts(column) for column in x[used].T]
-        self.bins = np.empty_like(x)
-        for column, cuts in enumerate(self.cuts):
-            self.bins[:, column] = np.searchsorted(cuts, x[:, column])
+        self.cuts: list[Float32s] = []
+        self.bins = np.empty(rows.x.shape, dtype=np.float32)
+        for column, values in enumerate(map(as_float32, rows.x.T)):
+            progress(0)
+            self.cuts.append(_cuts(values[used], cuts))
+            self.bins[:, column] = np.searchsorted(self.cuts[-1], values)
 
         # scikit-learn takes a very small variance for none, so a number is standardised.
         y = rows.y.astype(float)
-        self.centre, self.scale = (0, 1) if rows.classes else (y[used].mean(), y[used].std() or 1)
+        self.centre = 0.0 if rows.classes else float(y[used].mean())
+        self.scale = 1.0 if rows.classes else float(y[used].std()) or 1.0
         self._y = (y - self.centre) / self.scale
 
     def tree(self, setting: Setting, random: np.random.Generator) -> tuple[Tree, Ints]:
         """One tree, and the rows that it was grown on: one of each patient drawn."""
         count, classes = len(self._starts), self.rows.classes
         draws = np.bincount(random.integers(count, size=min(count, MOST_DRAWS)))
-        if np.count_nonzero(draws) < setting.leaf:
+        if np.count_nonzero(draws) < setting.leaf:  # Even the root would be too small a leaf.
             draws = np.ones(count, dtype=int)
         drawn = np.flatnonzero(draws)
         places = self._starts[drawn]
         if count < len(self._used):
             places += random.integers(self._counts[drawn])
-        bag, weights = self._used[places], draws[drawn] * self._totals[drawn]
+        bag, weights = self._used[places], self._totals[drawn] * draws[drawn].astype(float)
         x, y = self.bins.take(bag, axis=0), self._y[bag]
         seeder = SimpleNamespace(randint=random.integers)  # A RandomState is slow to make.
-        while True:
+        while True:  # A tree too large for the model file is grown again with larger leaves.
             tree = build_tree(x, y, weights, classes, setting, seeder)
             if tree.node_count <= max(1, MOST_TREE_BYTES // node_bytes(classes or 1)):
                 return tree, bag
-            setting = Setting(setting.width, setting.node_size, 2 * setting.leaf)
+            setting = replace(setting, leaf=2 * setting.leaf)
 
     def unseen(self, bag: Ints) -> Flags:
         """For each patient, whether a tree that was grown on these rows never met them."""
@@ -208,7 +208,7 @@ class Grown:
 def grow(
     rows: Rows, setting: Setting, trees: int, seed: int, progress: Progress = unwatched
 ) -> Grown:
-    return Grower(rows).forests([setting], trees, seed, progress)[0]
+    return Grower(rows, progress).forests([setting], trees, seed, progress)[0]
 
 
 def importance(rows: Rows, grown: Grown, groups: Sequence[slice], seed: int) -> Floats:
@@ -217,17 +217,19 @@ def importance(rows: Rows, grown: Grown, groups: Sequence[slice], seed: int) -> 
     swapped = np.zeros((1 + len(groups), 1, rows.x.shape[1]), dtype=bool)  # The first is as is.
     for flags, group in zip(swapped[1:], groups, strict=True):
         flags[:, group] = True
-    size = min(np.count_nonzero(rows.weights), max(20, _SHUFFLED_CASES // len(swapped)))
-    picks = random.choice(
-        len(rows.y), (len(grown.members), 2, size), p=rows.weights / rows.weights.sum()
-    )
-    rises, count = np.zeros(len(groups)), 0
+    size = max(20, min(int(np.count_nonzero(rows.weights)) // 4, _SHUFFLED_CASES // len(swapped)))
+    shares = rows.weights / rows.weights.sum()
+    picks = random.choice(len(shares), (len(grown.members), 2, size), p=shares)
+    rises, count = np.zeros(len(swapped)), 0
     for (tree, bag), (chosen, donors) in zip(grown.members, picks, strict=True):
         chosen = chosen[grower.unseen(bag)[grower.units[chosen]]]
-        cases = np.where(swapped, grower.bins[donors[: len(chosen)]], grower.bins[chosen])
+        # Only the groups that this tree splits on can matter.
+        tried = swapped[:, 0, tree.feature[tree.feature >= 0]].sum(axis=1) > 0
+        tried[0] = True
+        cases = np.where(swapped[tried], grower.bins[donors[: len(chosen)]], grower.bins[chosen])
         leaves = tree.apply(cases.reshape(-1, cases.shape[2])).reshape(cases.shape[:2])
-        values = grower.centre + grower.scale * _values(tree, grown.setting)
-        losses = rows.losses(values.take(leaves, axis=0), chosen).sum(axis=1)
-        rises += losses[1:] - losses[0]
+        values = grower.centre + grower.scale * _values(tree, grown.setting).take(leaves, axis=0)
+        losses = rows.losses(values, chosen).sum(axis=1)
+        rises[tried] += losses - losses[0]
         count += len(chosen)
-    return rises / max(count, 1)
+    return rises[1:] / max(count, 1)

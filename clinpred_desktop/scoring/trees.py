@@ -106,13 +106,14 @@ class Trees:
             paths, nodes, starts = paths.take(going), nodes.take(going), starts.take(going)
         return leaves.reshape(rows, self._count)
 
-    def _step(self, nodes: Ints, values: NDArray[np.float32]) -> Ints:
+    def _step(self, nodes: Ints, values: NDArray[np.float32]) -> NDArray[np.intp]:
         return self._first_child.take(nodes) + (values > self._cut.take(nodes))
 
     def contributions(self, row: Floats) -> tuple[Floats, Floats]:
         """The mean of the roots, and how far the splits on each column move the case from it."""
         self._check_width(row)
-        case, nodes = as_float32(row), np.arange(self._count)
+        case = as_float32(row)
+        nodes: Ints = np.arange(self._count)
         moves = np.zeros((self.outputs, len(row)))
         while len(nodes := nodes[self._splits.take(nodes)]):
             columns = self._column.take(nodes)
