@@ -48,6 +48,10 @@ class PartialLikelihood:
         padded = np.concatenate([values, np.zeros((*values.shape[:-1], 1))], axis=-1)
         return padded.take(self.reach, axis=-1)
 
+    def last_step(self, tolerance: float) -> float:
+        """A Newton step leaves an error of about the square of the most that it moves any row."""
+        return tolerance**0.5 / max(self.x.max(initial=1), -self.x.min(initial=0))
+
     def __call__(self, slopes: Floats) -> tuple[float, Floats, Floats]:
         hazards = Hazards(self, slopes)
         score, information = hazards.derivatives()

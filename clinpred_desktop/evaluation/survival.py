@@ -99,8 +99,7 @@ class SurvivalSample:
             observed, rows = self.follow_up.kaplan_meier(self.horizon, weights), weights.sum()
             known = weights * observed.censoring_weights
             line = PartialLikelihood(self.linear_predictor[:, None], self.follow_up, weights)
-            # The error that a Newton step leaves is about the step's square.
-            slope = maximise(line, line.scales, 1e-4).parameters / line.scales
+            slope = maximise(line, line.scales, line.last_step(1e-6)).parameters / line.scales
             points.append(
                 {
                     "c_index": c,

@@ -35,7 +35,8 @@ class Cox:
             return failed
         likelihood = PartialLikelihood(self._x, self._follow_up, weights)
         first = np.nan_to_num(start.slopes) * likelihood.scales if start else np.zeros(width)
-        found = maximise_or_steady(likelihood, first, np.ones(width), tolerance)
+        last_step = likelihood.last_step(tolerance)
+        found = maximise_or_steady(likelihood, first, np.ones(width), last_step)
         if math.isnan(found.log_likelihood):
             return failed
         hazards = Hazards(likelihood, found.parameters)
