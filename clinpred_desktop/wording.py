@@ -24,6 +24,12 @@ def quoted(text: str) -> str:
     return f"“{text if len(text) <= 60 else text[:57] + '…'}”"
 
 
+def shortened(name: str, most: int) -> str:
+    """From the middle, because long names often differ only at their ends."""
+    half = most // 2
+    return name if len(name) <= most else f"{name[:half]}…{name[1 - half :]}"
+
+
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, leaves the other letters alone."""
     return text[:1].upper() + text[1:]

@@ -15,7 +15,7 @@ analysis = Analysis(
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
     # readline is GPL. The others are only reached by optional imports that ClinPred never takes.
     excludes=[
-        *("readline", "tkinter", "PySide6.QtNetwork", "scipy", "sklearn"),
+        *("readline", "tkinter", "PySide6.QtNetwork"),
         *("pytest", "hypothesis", "mypy", "pydantic.mypy", "rich", "pygments", "setuptools"),
     ],
 )

@@ -7,8 +7,9 @@ from pydantic import AwareDatetime, Field, model_validator
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.schema import Frozen
-from clinpred_desktop.scoring.model import Estimate, Status
-from clinpred_desktop.values import number_text, tidy
+from clinpred_desktop.scoring.estimate import Estimate
+from clinpred_desktop.scoring.model import Status
+from clinpred_desktop.values import tidy
 
 LONGEST_ID, LONGEST_NOTE = 64, 2000
 
@@ -25,6 +26,15 @@ class Notice(Frozen):
     text: str
 
 
+class Detail(Frozen):
+    """One of a result's figures: for a level, for a horizon, or beside a predicted number."""
+
+    name: str
+    figure: Estimate
+    text: str
+    interval: str
+
+
 class Assessment(Frozen):
     """A result with the very words that were shown, which later releases may phrase otherwise."""
 
@@ -32,8 +42,10 @@ class Assessment(Frozen):
     model_title: str
     status: Status
     entered: tuple[Entered, ...]
-    # Where something is unknown there is no estimate, and the bounds are the range of risks.
-    risk: Estimate
+    # Where something is unknown there is no estimate, and the bounds are the range of figures.
+    figure: Estimate
+    details: tuple[Detail, ...]  # In the order of the outcome's names.
+    subject: str  # What the headline is.
     headline: str
     interval: str
     sentence: str
@@ -41,6 +53,7 @@ class Assessment(Frozen):
     band: str | None  # None where the unknowns could put the case in more than one.
     band_text: str
     action: str
+    steadiness: str  # How often a refit would give another band.
     notices: tuple[Notice, ...]
 
     @property
@@ -75,7 +88,8 @@ class Reason(StrEnum):
 class Decision(Frozen):
     kind: Literal["accepted", "overridden"]
     band: str
-    risk: float | None = Field(default=None, gt=0, lt=1)  # The clinician's own, if they gave one.
+    figure: float | None = None  # The clinician's own risk or number, if they gave one.
+    figure_text: str = ""
     reason: Reason | None = None
     note: str = Field(default="", max_length=LONGEST_NOTE)
 
@@ -89,8 +103,7 @@ class Decision(Frozen):
     def text(self) -> str:
         if self.kind == "accepted":
             return f"Accepted: {self.band}"
-        own = "" if self.risk is None else f" ({number_text(100 * self.risk, 10)}%)"
-        return f"Overridden: {self.band}{own}"
+        return f"Overridden: {self.band}" + (f" ({self.figure_text})" if self.figure_text else "")
 
 
 class Case(Frozen):

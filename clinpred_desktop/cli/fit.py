@@ -1,128 +1,146 @@
 """clinpred fit"""
 
 from argparse import Namespace
-from typing import Any
+from collections.abc import Callable, Sequence
 
-from clinpred_desktop.cli.output import Output
-from clinpred_desktop.cli.sheets import (
-    malformed,
-    named_outcome,
-    open_table,
-    pairs,
-    questions_as_options,
-    split_at_column,
-)
+from clinpred_desktop.cli.output import Output, as_json, measure_lines
+from clinpred_desktop.cli.recipes import bands_from, recipe_from
+from clinpred_desktop.cli.sheets import open_table, questions_as_options
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.files import check_writable
-from clinpred_desktop.fitting.odds_ratios import odds_ratios
-from clinpred_desktop.fitting.recipe import Predictor, Recipe
+from clinpred_desktop.fitting.effects import effects
+from clinpred_desktop.fitting.methods.registry import FOREST
 from clinpred_desktop.library.examples import example_at
-from clinpred_desktop.reports.model_facts import method_text
+from clinpred_desktop.reports.model_facts import JUDGMENT, method_text, rows_text
 from clinpred_desktop.reports.plain_words import reading
+from clinpred_desktop.reports.sections.effects import effect_name
 from clinpred_desktop.scoring import model_file
+from clinpred_desktop.scoring.estimate import Estimate
 from clinpred_desktop.scoring.model import Band
-from clinpred_desktop.spreadsheets.table import Table
-from clinpred_desktop.values import match_level, parse_number, parse_probability
-from clinpred_desktop.workflows.build import build, checked_bands, prepare
+from clinpred_desktop.workflows.build import Built, build
 from clinpred_desktop.workflows.clinic import Clinic
+from clinpred_desktop.workflows.enough import Enough, enough_to_build
 from clinpred_desktop.workflows.exports import check_report_path, save_report
-from clinpred_desktop.workflows.rows import no_such_level, outcome_column
-
-_USUAL_KNOTS = 4
+from clinpred_desktop.workflows.preparing import Prepared, prepare
+from clinpred_desktop.workflows.runs import open_test, record_fit
 
 
 def run(options: Namespace) -> Output:
-    check_writable(options.out, options.file)
+    prepared = prepared_from(options, options.method)
+    bands = bands_from(options.band, prepared.recipe.outcome)
+    check_tuning(options)
+    return kept(build(prepared), options, options.name, bands, options.expect)
+
+
+def check_tuning(options: Namespace) -> None:
+    """An option that the method would ignore is more likely a slip than a wish."""
+    penalised = options.method in ("lasso", "ridge", "elastic-net")
+    if options.penalty and not penalised:
+        raise UserError(
+            "--penalty is for a penalised method.", "Add --method lasso, ridge or elastic-net."
+        )
+    if (
+        options.mtry or options.node_size or options.leaf or options.trees
+    ) and options.method != FOREST:
+        raise UserError("Those settings are for a forest.", "Add --method forest.")
+
+
+def check_paths(options: Namespace) -> None:
+    if options.out:
+        check_writable(options.out, options.file)
     if options.report:
         check_report_path(options.report, options.file)
-        if options.report.resolve() == options.out.resolve():
+        if options.out and options.report.resolve() == options.out.resolve():
             raise UserError("--out and --report are the same file.", "Give each its own name.")
-    bands = checked_bands([_band(text) for text in options.band]) if options.band else ()
+
+
+def prepared_from(options: Namespace, method: str | None) -> Prepared:
+    check_paths(options)
     table = open_table(options.file, options)
     with questions_as_options():
-        prepared = prepare(table, _recipe(table, options), example_at(options.file))
-    built = build(prepared)
-    built = built.finished(options.name or options.out.stem, bands or built.model.bands)
-    model, evaluation = built.model, built.evaluation
+        return prepare(table, recipe_from(table, options, method), example_at(options.file))
+
+
+def kept(
+    built: Built,
+    options: Namespace,
+    name: str | None,
+    bands: Sequence[Band],
+    expected: float | None = None,
+) -> Output:
+    """Tests it, if rows were kept back, and saves it."""
+    clinic, prepared = Clinic(), built.prepared
+    enough = enough_to_build(prepared, expected)
+    built = built.finished(name or options.out.stem, bands or built.model.bands)
+    warnings = recorded(lambda: record_fit(clinic.history, built))
+    if prepared.test:
+        built = open_test(clinic.history, built)
+    model, evaluation, origin = built.model, built.fitted.evaluation, built.model.provenance
     model_file.save(model, options.out)
     if options.report:
-        save_report(built.report(Clinic().status(model)), options.report)
+        save_report(built.report(clinic.status(model)), options.report)
 
-    origin, figures, ratios = model.provenance, model.provenance.performance, odds_ratios(model)
+    found, kind = effects(model), model.outcome.kind
     lines = [
-        f"{method_text(model)} on {origin.rows:,} rows with {origin.events:,} events.",
-        *(["Odds ratios, with 95% intervals:"] if ratios else []),
-        *(f"  {row.predictor}, {row.comparison}: {row.ratio.text()}" for row in ratios),
+        f"{method_text(model)} on {rows_text(origin.rows, origin.events)}.",
+        *[JUDGMENT] * model.outcome.judgment,
+        *[f"{effect_name(model)}s{', with 95% intervals' * bool(model.covariance)}:"] * bool(found),
+        *(
+            f"  {e.predictor}, {e.comparison}: {e.size.text(4 if model.residuals else 2)}"
+            for e in found
+        ),
         f"Validated by {evaluation.method}, with approximate intervals:",
-        f"  AUC {figures.auc.text()}",
-        f"  Calibration slope {figures.calibration_slope.text()}",
-        f"  Brier score {figures.brier.text(3)}",
-        *reading(evaluation),
+        *measure_lines(kind, evaluation.headline),
+        *(
+            [f"Tested on {built.test.method}:", *measure_lines(kind, built.test.headline)]
+            if built.test
+            else []
+        ),
+        *reading(built.evaluation),
+        f"{enough.text} {enough.assumption}",
         f"Saved {options.out}, as a draft.",
     ]
-    data = {
-        "rows_read": len(table),
+    tuned, assumption = built.fitted.tuned, built.fitted.assumption
+    data: dict[str, object] = {
+        "rows_read": prepared.data.flow[0][1],
         "rows_used": origin.rows,
         "events": origin.events,
         "method": origin.method,
-        "validation": figures.model_dump(),
-        "odds_ratios": [
-            {"predictor": row.predictor, "comparison": row.comparison, **row.ratio.model_dump()}
-            for row in ratios
+        "validation": {"basis": evaluation.method, **as_json(evaluation.headline)},
+        "test": built.test and {"basis": built.test.method, **as_json(built.test.headline)},
+        "effect": effect_name(model).lower(),
+        "effects": [
+            {"predictor": e.predictor, "comparison": e.comparison, **e.size.model_dump()}
+            for e in found
         ],
+        "importance": origin.importance,
+        "tuning": origin.tuning,
+        "penalty": None
+        if tuned is None or tuned.penalties is None
+        else float(tuned.penalties[tuned.best]),
+        "assumption": assumption
+        and {
+            "name": assumption.name,
+            "p": {t[0]: Estimate.of(t[3]).estimate for t in assumption.tests},
+        },
+        "sample_size": size_json(enough),
         "fingerprint": model.fingerprint,
     }
-    return Output(lines, data, [*built.warnings, *prepared.row_notes, *evaluation.notes])
+    return Output(lines, data, [*built.warnings, *prepared.row_notes, *evaluation.notes, *warnings])
 
 
-def _band(text: str) -> Band:
-    start, name, action = [*text.split(":", 2), "", ""][:3]
-    if not name.strip():
-        raise malformed(text, "START:NAME or START:NAME:ACTION")
-    lowest = start.strip(" %") == "0"
-    return Band(
-        name=name.strip(), start=0 if lowest else parse_probability(start), action=action.strip()
-    )
+def size_json(enough: Enough) -> dict[str, int]:
+    return {
+        "parameters": enough.parameters,
+        "needed": enough.needed,
+        "parameters_bearable": enough.bearable,
+    }
 
 
-def _recipe(table: Table, options: Namespace) -> Recipe:
-    if options.seed < 0 or not 2 <= options.resamples <= 100_000:
-        raise UserError("--seed must be 0 or more, and --resamples from 2 to 100,000.")
-    shapes: dict[str, dict[str, Any]] = {table.column(name).name: {} for name in options.predictor}
-
-    def shape(name: str) -> dict[str, Any]:
-        if table.column(name).name not in shapes:
-            raise UserError(f"{name} is not a predictor.", f'Add --predictor "{name}".')
-        return shapes[table.column(name).name]
-
-    for name, knots in (split_at_column(table, text) for text in options.spline):
-        if knots and not knots.isdecimal():
-            raise malformed(knots, "a number of knots, from 3 to 7")
-        shape(name)["knots"] = int(knots or _USUAL_KNOTS)
-    for name, shift in (split_at_column(table, text) for text in options.log):
-        shape(name)["log_shift"] = parse_number(shift or "0")
-    for field in ("label", "unit"):
-        for name, text in pairs(getattr(options, field), "COL=TEXT"):
-            shape(name)[field] = text
-    outcome = named_outcome(table, options).replace(
-        happens=options.happens, horizon=options.by_when, population=options.population
-    )
-    interactions = [split_at_column(table, text) for text in options.interaction]
-    for first, second in interactions:
-        if not second:
-            raise malformed(first, "COL:COL")
-    column = outcome_column(table, outcome.column)
-    for event in outcome.events:  # A misspelt one would leave its rows to count as no event.
-        if not column.doubts and match_level(event, column.levels) is None:
-            raise no_such_level(column, [event])
-    return Recipe(
-        outcome=outcome,
-        predictors=[Predictor(column=name, **fields) for name, fields in shapes.items()],
-        interactions=interactions,
-        method=options.method,
-        missing=options.missing,
-        patient=options.patient,
-        validation=options.validation,
-        resamples=options.resamples,
-        seed=options.seed,
-    )
+def recorded(record: Callable[[], None]) -> list[str]:
+    """A history that cannot be written is no reason to lose the model."""
+    try:
+        record()
+    except UserError as error:
+        return [f"This run is not in the history. {error}"]
+    return []

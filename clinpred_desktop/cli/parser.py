@@ -49,28 +49,33 @@ def make_parser() -> ArgumentParser:
     _sheet_options(inspect)
 
     fit = command("fit", "Fit and validate a model.")
-    fit.add_argument("file", type=Path)
-    _outcome_options(fit, required=True)
-    fit.add_argument("--predictor", action="extend", nargs="+", default=[], metavar="COL")
-    _many(fit, "--spline", "COL:KNOTS", "a restricted cubic spline, with 3 to 7 knots")
-    _many(fit, "--log", "COL[:SHIFT]", "the logarithm, after adding SHIFT")
-    _many(fit, "--interaction", "COL:COL", "the product of two predictors")
-    fit.add_argument("--method", default="logistic", help="logistic (the default) or firth")
-    fit.add_argument("--validation", choices=["bootstrap", "cv"], help="instead of the usual rule")
-    fit.add_argument("--resamples", type=int, default=500, metavar="N", help="for the bootstrap")
-    fit.add_argument("--seed", type=int, default=1, metavar="N")
+    _recipe_options(fit)
+    fit.add_argument("--method", metavar="NAME", help="by default, the outcome's plain regression")
     fit.add_argument("--out", type=Path, required=True, metavar="MODEL.clinpred")
-    words = fit.add_argument_group("what the clinician sees")
-    words.add_argument("--name", help="the model's name; by default, the file's")
-    words.add_argument("--happens", default="", help="completes “about 24 ...”, as in “die”")
-    words.add_argument("--by-when", default="", help="as in “within 20 years”")
-    words.add_argument("--population", default="", help="in whom it predicts")
-    _many(words, "--label", "COL=TEXT", "a predictor's name on the form")
-    _many(words, "--unit", "COL=TEXT", "a predictor's unit")
-    _many(words, "--band", "START:NAME[:ACTION]", "as in “20%%:High:Refer today”; one starts at 0")
-    _sheet_options(fit)
 
-    score = command("score", "Give the risk for one case, or for every row of a sheet.")
+    compare = command("compare", "Run every method on the same splits, and recommend one.")
+    _recipe_options(compare)
+    _many(compare, "--method", "NAME", "only these, beside the base rate")
+    _many(compare, "--costly", "COL", "also run each method without this predictor")
+    compare.add_argument(
+        "--threshold", metavar="P", help="for net benefit; by default, the base rate"
+    )
+    compare.add_argument("--out", type=Path, metavar="MODEL.clinpred", help="the one recommended")
+
+    replay = command(
+        "replay", "Fit a model's or a run's recipe again, to the same or a newer file."
+    )
+    replay.add_argument("model", help="a file, a name in the library, or a run in the history")
+    replay.add_argument("file", type=Path)
+    replay.add_argument("--missing", choices=["drop", "impute"], help="instead of the recipe's")
+    replay.add_argument("--out", type=Path, required=True, metavar="MODEL.clinpred")
+    replay.add_argument("--report", type=Path, metavar="FILE.xlsx")
+    _sheet_options(replay)
+
+    history = command("history", "List past runs, or set some side by side.")
+    history.add_argument("runs", nargs="*", default=[], metavar="RUN")
+
+    score = command("score", "Give the result for one case, or for every row of a sheet.")
     score.add_argument("model", help="a file, or a name in the library")
     score.add_argument(
         "values", nargs="*", default=[], metavar="NAME=VALUE", help="a value may be “unknown”"
@@ -94,11 +99,70 @@ def make_parser() -> ArgumentParser:
     return parser
 
 
+def _recipe_options(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path)
+    _outcome_options(parser, required=True)
+    parser.add_argument("--order", metavar="LOW,...,HIGH", help="for ordered levels")
+    parser.add_argument("--higher-is", choices=["worse", "better"], help="for ordered levels")
+    parser.add_argument("--concern", metavar="LEVEL", help="bands are for this level or beyond")
+    passing = parser.add_mutually_exclusive_group()
+    passing.add_argument("--above", metavar="X", help="for a number, give the chance of X or more")
+    passing.add_argument("--below", metavar="X", help="for a number, give the chance of under X")
+    parser.add_argument(
+        "--judgment", action="store_true", help="the outcome is clinicians' ratings"
+    )
+    parser.add_argument("--predictor", action="extend", nargs="+", default=[], metavar="COL")
+    _many(parser, "--spline", "COL:KNOTS", "a restricted cubic spline, with 3 to 7 knots")
+    _many(parser, "--log", "COL[:SHIFT]", "the logarithm, after adding SHIFT")
+    _many(parser, "--interaction", "COL:COL", "the product of two predictors")
+    parser.add_argument(
+        "--expect", type=float, metavar="X", help="the AUC or R², for the sample size"
+    )
+    parser.add_argument("--seed", type=int, default=1, metavar="N")
+
+    checking = parser.add_argument_group("validation")
+    schemes = ["bootstrap", "out-of-bag", "cv", "loo", "site", "time"]
+    checking.add_argument("--validation", choices=schemes, help="instead of the usual rule")
+    checking.add_argument("--by", metavar="COL", help="the column of sites, or of dates")
+    for name in ("folds", "repeats", "resamples"):
+        checking.add_argument(f"--{name}", type=int, metavar="N")
+    checking.add_argument("--test-share", metavar="P", help="keep rows back for one final test")
+    checking.add_argument(
+        "--refits", type=int, metavar="N", help="for stability; 200, or few for a forest"
+    )
+
+    tuning = parser.add_argument_group(
+        "tuning; give several values, between commas, to search them"
+    )
+    _many(tuning, "--penalty", "LAMBDA", "for lasso, ridge and elastic-net")
+    tuning.add_argument("--mix", type=float, metavar="X", help="the elastic net's share of LASSO")
+    _many(tuning, "--mtry", "N", "the predictors that a forest tries at each split")
+    _many(tuning, "--node-size", "N", "the smallest node that is split")
+    _many(tuning, "--leaf", "N", "the fewest patients in a leaf")
+    for name in ("trees", "tuning-folds", "tuning-repeats"):
+        tuning.add_argument(f"--{name}", type=int, metavar="N")
+
+    words = parser.add_argument_group("what the clinician sees")
+    words.add_argument("--name", help="the model's name; by default, the file's")
+    words.add_argument("--happens", default="", help="completes “about 24 ...”, as in “die”")
+    words.add_argument("--by-when", default="", help="as in “within 20 years”")
+    words.add_argument("--population", default="", help="in whom it predicts")
+    _many(words, "--label", "COL=TEXT", "the name of a predictor, or of the outcome")
+    _many(words, "--unit", "COL=TEXT", "the unit of a predictor, the outcome or the time")
+    _many(
+        words, "--band", "START:NAME[:ACTION]", "as in “20%%:High:Refer”; the lowest has no start"
+    )
+    _sheet_options(parser)
+
+
 def _outcome_options(parser: ArgumentParser, *, required: bool) -> None:
     parser.add_argument("--outcome", required=required, metavar="COL")
     _many(parser, "--event", "LEVEL", "a level of the outcome that is the event")
     _many(parser, "--no-event", "LEVEL", "a level that is not, where there are several")
     _many(parser, "--leave-out", "LEVEL", "a level whose rows are not used")
+    parser.add_argument("--time", metavar="COL", help="the time to the event or to censoring")
+    _many(parser, "--horizon", "T", "in the units of --time")
+    parser.add_argument("--base-rate", metavar="P", help="the true one, in a case-control sample")
     parser.add_argument("--missing", choices=["drop", "impute"], help="for incomplete rows")
     parser.add_argument("--patient", metavar="COL", help="where a patient has several rows")
     parser.add_argument("--report", type=Path, metavar="FILE.xlsx")

@@ -2,11 +2,26 @@
 
 from argparse import Namespace
 
+from clinpred_desktop.casebook.records import Assessment
 from clinpred_desktop.cli.output import Output
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.files import check_writable
 from clinpred_desktop.reports.case_note import PRACTICE, result_lines
+from clinpred_desktop.reports.model_facts import JUDGMENT
+from clinpred_desktop.reports.result_words import interval_meaning, interval_ratio
+from clinpred_desktop.scoring.explanation import crossing_share
+from clinpred_desktop.scoring.findings import INDEPENDENCE, has_findings
 from clinpred_desktop.scoring.model import Model, Status
+from clinpred_desktop.scoring.outcomes import (
+    MEAN,
+    PAST_CUTOFF,
+    PREDICTION,
+    NumberOutcome,
+    OrderedOutcome,
+    SurvivalOutcome,
+    UnorderedOutcome,
+)
+from clinpred_desktop.scoring.rounding import interval_title
 from clinpred_desktop.wording import listed, quoted
 from clinpred_desktop.workflows.assess import assess, read_value
 from clinpred_desktop.workflows.clinic import Clinic
@@ -23,7 +38,7 @@ def run(options: Namespace) -> Output:
     output = (_sheet if options.cases else _one_case)(model, status, options)
     output.lines.insert(0, f"{model.title} ({status.text.lower()})")
     output.data.update(model=model.title, status=status)
-    output.warnings.extend([PRACTICE] if model.example else [])
+    output.warnings.extend([PRACTICE] * model.example + [JUDGMENT] * model.outcome.judgment)
     return output
 
 
@@ -48,18 +63,49 @@ def _one_case(model: Model, status: Status, options: Namespace) -> Output:
         )
     shown = assess(model, status, values)
     data: dict[str, object] = {
-        "risk": shown.risk.model_dump(),
-        "base_rate": model.base_rate,
+        **_figures(model, shown),
+        "interval": interval_title(model),
+        "other_band_share": None
+        if shown.figure.estimate is None
+        else crossing_share(model, shown.known),
         "band": shown.band,
         "action": shown.action,
         "extrapolated": shown.extrapolated,
     }
     warnings = [notice.text for notice in shown.notices]
-    if shown.risk.estimate is None:
+    if shown.figure.estimate is None:
         warnings.append(
-            "Something is unknown, so the bounds are a range of risks, not an interval."
+            "Something is unknown, so the bounds are a range of results, not an interval."
         )
-    return Output(result_lines(shown), data, warnings)
+    lines = result_lines(shown)
+    if meaning := model.residuals and interval_meaning(model, shown.figure):
+        lines.insert(1, f"The interval is {meaning}.")
+    return Output(lines, data, warnings + [INDEPENDENCE] * has_findings(model))
+
+
+def _figures(model: Model, shown: Assessment) -> dict[str, object]:
+    outcome, each = model.outcome, [detail.figure.model_dump() for detail in shown.details]
+    if isinstance(outcome, NumberOutcome):
+        return {
+            "value": each[PREDICTION],
+            "mean": each[MEAN],
+            "no_predictors": model.baseline[0].model_dump(),
+            "interval_ratio": None
+            if shown.figure.estimate is None
+            else interval_ratio(model, shown.figure),
+            "past_cutoff": None if outcome.cutoff is None else each[PAST_CUTOFF],
+        }
+    if isinstance(outcome, UnorderedOutcome):
+        return {"probabilities": dict(zip(outcome.levels, each, strict=True))}
+    found: dict[str, object] = {"risk": shown.figure.model_dump(), "base_rate": model.base_rate}
+    if isinstance(outcome, OrderedOutcome):
+        found["probabilities"] = dict(zip(outcome.levels, each[outcome.score_count :], strict=True))
+        found["cumulative"] = dict(zip(outcome.levels[1:], each, strict=False))
+    if isinstance(outcome, SurvivalOutcome):
+        found["horizons"] = [
+            {"horizon": t, "risk": f} for t, f in zip(outcome.horizons, each, strict=True)
+        ]
+    return found
 
 
 def _sheet(model: Model, status: Status, options: Namespace) -> Output:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 from clinpred_desktop.errors import UserError
-from clinpred_desktop.scoring.model import BinaryOutcome, Model
+from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.spreadsheets.reading import (
     MISSING,
     Condition,
@@ -27,7 +27,8 @@ from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.spreadsheets.typed import Doubt
 from clinpred_desktop.values import fold
 from clinpred_desktop.wording import listed, quoted
-from clinpred_desktop.workflows.rows import IncompleteRows, Unanswered, UnplacedLevel
+from clinpred_desktop.workflows.observing import UnplacedLevel
+from clinpred_desktop.workflows.rows import IncompleteRows, Unanswered
 
 
 def malformed(text: str, form: str) -> UserError:
@@ -107,21 +108,6 @@ def open_table(path: Path, options: Namespace, kept: Reading | None = None) -> T
 
 def chosen_columns(model: Model, options: Namespace) -> dict[str, str]:
     return {model.input(name).name: column for name, column in pairs(options.column, "INPUT=COL")}
-
-
-def named_outcome(table: Table, options: Namespace) -> BinaryOutcome:
-    if not options.event:
-        column = table.column(options.outcome).as_kind(Kind.CATEGORY)
-        raise UserError(
-            f"Which level of {column.name} is the event?",
-            f"Name it with --event: {listed(column.levels, 'or')}.",
-        )
-    return BinaryOutcome(
-        column=options.outcome,
-        events=options.event,
-        non_events=options.no_event,
-        left_out=options.leave_out,
-    )
 
 
 def ways_to_answer(doubt: Doubt) -> str:

@@ -1,34 +1,31 @@
 """clinpred validate"""
 
 from argparse import Namespace
+from collections.abc import Sequence
 
-from clinpred_desktop.cli.output import Output
+from clinpred_desktop.cli.output import Output, as_json, measure_lines
+from clinpred_desktop.cli.recipes import event_outcome, horizons_in, limits_as_options
 from clinpred_desktop.cli.sheets import (
     chosen_columns,
-    named_outcome,
     open_table,
     questions_as_options,
 )
 from clinpred_desktop.errors import UserError
-from clinpred_desktop.evaluation.thresholds import at_thresholds
+from clinpred_desktop.evaluation.levels import EACH_PART, LevelSample
+from clinpred_desktop.evaluation.performance import AtAnyThreshold, at_each, risks_in
+from clinpred_desktop.evaluation.thresholds import AtThreshold
+from clinpred_desktop.reports.model_report import checked_on
 from clinpred_desktop.reports.plain_words import BASES, reading
-from clinpred_desktop.scoring.model import BinaryOutcome, Model
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.outcomes import BinaryOutcome, NumberOutcome, Outcome, SurvivalOutcome
 from clinpred_desktop.scoring.rounding import threshold_text
 from clinpred_desktop.spreadsheets.table import Table
-from clinpred_desktop.values import parse_probability
+from clinpred_desktop.values import number_text, parse_probability
+from clinpred_desktop.wording import listed
 from clinpred_desktop.workflows.clinic import Clinic
 from clinpred_desktop.workflows.exports import check_report_path, save_report
 from clinpred_desktop.workflows.matching import reading_of
 from clinpred_desktop.workflows.validate import Request, validate_model, validate_risks
-
-_MEASURES = {
-    "auc": "AUC",
-    "brier": "Brier score",
-    "calibration_intercept": "Calibration intercept",
-    "calibration_slope": "Calibration slope",
-    "oe_ratio": "O/E ratio",
-    "ici": "ICI",
-}
 
 
 def run(options: Namespace) -> Output:
@@ -38,11 +35,19 @@ def run(options: Namespace) -> Output:
         check_report_path(options.report, options.file)
     clinic = Clinic()
     model = clinic.find_model(options.model) if options.model else None
+    if model and options.horizon:
+        _check_horizons(model, options.horizon)
     thresholds = [parse_probability(text) for text in options.threshold]
     table = open_table(options.file, options, reading_of(model) if model else None)
     columns = chosen_columns(model, options) if model else {}
+    base_rate = parse_probability(options.base_rate) if options.base_rate else None
     request = Request(
-        _outcome(model, table, options), options.missing, options.patient, columns, options.overlap
+        _outcome(model, table, options),
+        options.missing,
+        options.patient,
+        columns,
+        options.overlap,
+        base_rate,
     )
     with questions_as_options():
         if model:
@@ -53,48 +58,90 @@ def run(options: Namespace) -> Output:
         status = clinic.status(model) if model else None
         save_report(validated.report(status, thresholds), options.report)
 
-    evaluation, sample = validated.evaluation, validated.evaluation.sample
-    rows = at_thresholds(sample, thresholds or (model.thresholds if model else ()))
-    measures = {key: getattr(evaluation.measures, key) for key in _MEASURES}
+    evaluation = validated.evaluation
+    risks = risks_in(evaluation.sample, model.outcome.lead if model else 0)
+    rows = (
+        [] if risks is None else at_each(risks, thresholds or (model.thresholds if model else ()))
+    )
     lines = [
-        f"{BASES[evaluation.basis]} on {len(sample):,} rows with {sample.event_count:,} events:",
-        *(f"  {_MEASURES[key]} {figure.text(3)}" for key, figure in measures.items()),
+        f"{BASES[evaluation.basis]} on {checked_on(evaluation)}:",
+        *measure_lines(evaluation.kind, evaluation.headline),
         *(
-            f"At {threshold_text(row.threshold)}: {row.tp:,} caught, {row.fn:,} missed, {row.fp:,} "
-            f"false alarms, {row.tn:,} cleared; net benefit {row.net_benefit.text(3)}"
+            f"At {threshold_text(row.threshold)}: {_counts(row)}net benefit "
+            f"{row.net_benefit.text(3)}"
             for row in rows
         ),
         *reading(evaluation),
+        *filter(None, [validated.precision]),
     ]
-    data = {
+    data: dict[str, object] = {
         "rows_read": len(table),
-        "rows_used": len(sample),
-        "events": sample.event_count,
+        "rows_used": len(evaluation.sample),
+        "events": validated.events,
         "basis": evaluation.basis,
-        "measures": {key: figure.model_dump() for key, figure in measures.items()},
+        "measures": as_json(evaluation.headline),
         "thresholds": [
-            {name: getattr(row, name) for name in ("threshold", "tp", "fp", "fn", "tn")}
-            | {
-                name: getattr(row, name).model_dump()
-                for name in ("sensitivity", "specificity", "net_benefit")
-            }
+            {name: getattr(row, name, None) for name in ("threshold", "tp", "fp", "fn", "tn")}
+            | as_json(
+                {name: getattr(row, name) for name in ("sensitivity", "specificity", "net_benefit")}
+            )
             for row in rows
         ],
     }
+    if model and isinstance(evaluation.sample, LevelSample):
+        parts = enumerate(model.outcome.names)
+        data["levels"] = {
+            name: as_json({key: evaluation.measures[f"{key} {n}"] for key in EACH_PART})
+            for n, name in parts
+        }
+        data["confusion"] = evaluation.sample.confusion.tolist()
+    if evaluation.later_horizons:
+        data["later_horizons"] = {
+            part.name: as_json(part.measures) for part in evaluation.later_horizons
+        }
+        lines += [
+            line
+            for part in evaluation.later_horizons
+            for line in [f"{part.name}:", *measure_lines("survival", part.measures)]
+        ]
     return Output(lines, data, validated.warnings)
 
 
-def _outcome(model: Model | None, table: Table, options: Namespace) -> BinaryOutcome:
+def _counts(row: AtAnyThreshold) -> str:
+    if not isinstance(row, AtThreshold):
+        return ""
+    return f"{row.tp:,} caught, {row.fn:,} missed, {row.fp:,} false alarms, {row.tn:,} cleared; "
+
+
+def _outcome(model: Model | None, table: Table, options: Namespace) -> Outcome:
     if model is None:
         if not options.outcome:
             raise UserError("A column of risks needs an outcome.", "Give --outcome and --event.")
-        return named_outcome(table, options)
-    options.outcome = options.outcome or model.outcome.column
-    if options.event:
-        return named_outcome(table, options)
-    own = model.outcome
-    return own.replace(
-        column=options.outcome,
-        non_events=(*own.non_events, *options.no_event),
-        left_out=(*own.left_out, *options.leave_out),
+        with limits_as_options():
+            return event_outcome(table, options)
+    own, changes = model.outcome, {"column": options.outcome or model.outcome.column}
+    if isinstance(own, BinaryOutcome | SurvivalOutcome):
+        kept = (
+            own.replace(events=options.event, non_events=(), left_out=()) if options.event else own
+        )
+        own = kept.replace(non_events=(*kept.non_events, *options.no_event))
+    elif options.event:
+        raise UserError(f"{model.title} does not predict an event.", "Leave --event out.")
+    if not isinstance(own, NumberOutcome):
+        changes["left_out"] = (*own.left_out, *options.leave_out)
+    if isinstance(own, SurvivalOutcome):
+        changes["time"] = options.time or own.time
+    elif options.time:
+        raise UserError(f"{model.title} does not predict a time.", "Leave --time out.")
+    return own.replace(**changes)
+
+
+def _check_horizons(model: Model, texts: Sequence[str]) -> None:
+    """A model is judged at each of its own."""
+    outcome = model.outcome
+    own, unit = (
+        (outcome.horizons, outcome.unit) if isinstance(outcome, SurvivalOutcome) else ((), "")
     )
+    if not own or tuple(horizons_in(texts, unit)) != own[: len(texts)]:
+        choices = listed([number_text(horizon) for horizon in own]) or "no horizon"
+        raise UserError(f"{model.title} predicts at {choices}.", "Leave --horizon out.")

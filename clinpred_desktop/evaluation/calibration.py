@@ -7,7 +7,7 @@ import numpy as np
 from clinpred_desktop.evaluation.sample import Sample, log_wald, two_sided_p, wald
 from clinpred_desktop.evaluation.smoothing import Smoother, bin_of, resampled_bins
 from clinpred_desktop.scoring.arrays import Flags, Floats, expit, logit
-from clinpred_desktop.scoring.model import Estimate
+from clinpred_desktop.scoring.estimate import Estimate
 
 _CURVE_POINTS = 101
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from clinpred_desktop.evaluation.sample import Sample, two_sided_p, wald
 from clinpred_desktop.scoring.arrays import Flags, Floats, Ints
-from clinpred_desktop.scoring.model import Estimate
+from clinpred_desktop.scoring.estimate import Estimate
 
 
 class Ranking:

@@ -56,7 +56,7 @@ def maximise_or_steady(
     def with_prior(at: Floats) -> tuple[float, Floats, Floats]:
         height, gradient, information = likelihood(at)
         pull = precision * at
-        return height - pull @ at / 2, gradient - pull, information + np.diag(precision)
+        return height - float(pull @ at) / 2, gradient - pull, information + np.diag(precision)
 
     found = maximise(with_prior, start, tolerance)
     return Maximum(found.parameters, found.information, found.log_likelihood, steadied=True)

@@ -151,7 +151,7 @@ class Hazards:
         squares, spared_squares, _ = self._squares
         # First as if the slopes were known when the baselines were estimated.
         if patients is None:
-            apart = np.zeros((count + len(of.x),) * 2)
+            apart: Floats = np.zeros((count + len(of.x),) * 2)
             apart[:count, :count] = (shares * squares) @ shares.T
             apart[count:, count:] = np.linalg.inv(information)
         else:

@@ -9,7 +9,7 @@ import numpy as np
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.scoring.arrays import Z95, Flags, Floats, Ints, logit
-from clinpred_desktop.scoring.model import Estimate
+from clinpred_desktop.scoring.estimate import Estimate
 
 # A risk of exactly 0 or 1 has no log odds, so for those measures alone it moves in this far.
 CLIP = 1e-12

@@ -16,7 +16,7 @@ from clinpred_desktop.evaluation.sample import (
     wilson,
 )
 from clinpred_desktop.scoring.arrays import Flags, Floats
-from clinpred_desktop.scoring.model import Estimate
+from clinpred_desktop.scoring.estimate import Estimate
 
 # Divided, not multiplied: 0.01 * 35 is a hair above 0.35.
 EACH_PERCENT = tuple(percent / 100 for percent in range(1, 100))

@@ -1,78 +1,94 @@
 """Bootstrap optimism: how much better a refit looks on its own resample than on all the rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clinpred_desktop.evaluation.calibration import calibration_lines
-from clinpred_desktop.evaluation.discrimination import Ranking
-from clinpred_desktop.evaluation.smoothing import smooth_mean
-from clinpred_desktop.fitting.methods import Replay
-from clinpred_desktop.scoring.arrays import Flags, Floats, expit
-
-_BINS = 200
+from clinpred_desktop.errors import Progress, UserError, unwatched
+from clinpred_desktop.evaluation.binary import BinarySample
+from clinpred_desktop.evaluation.calibration import Curve
+from clinpred_desktop.evaluation.resamples import differences, means, points_of
+from clinpred_desktop.fitting import binary_optimism
+from clinpred_desktop.fitting.methods.registry import method_of
+from clinpred_desktop.fitting.out_of_fold import moved_to
+from clinpred_desktop.fitting.recipe import REFITS
+from clinpred_desktop.fitting.resampling import batch_size, draw_resamples, run_batches
+from clinpred_desktop.fitting.study import Estimated, Study
+from clinpred_desktop.scoring.arrays import Floats, Ints
+from clinpred_desktop.scoring.estimate import Estimate
 
 
 @dataclass(frozen=True)
-class Replays:
-    """What some resamples gave. Those that could not be fitted are left out."""
-
-    auc_optimism: Floats
-    brier_optimism: Floats
-    # On all the rows. A fit is calibrated on its own resample, so these need no comparison.
-    slope: Floats
-    intercept: Floats
-    oe_ratio: Floats
-    # By bin of risk, pooled: the rows and their residuals, as drawn and then as given.
-    bins: Floats
+class Corrected:
+    measures: dict[str, Estimate]
+    apparent: dict[str, Estimate]
+    curve: Curve | None
+    failed: int
+    refits: Floats | None
 
 
-def replay_resamples(replay: Replay, events: Flags, weights: Floats) -> Replays:
-    log_odds = replay(weights)
-    usable = ~np.isnan(log_odds[:, 0])
+@dataclass(frozen=True)
+class _Batch:
+    optimism: list[dict[str, float]]
+    bins: Floats | None
+    refits: Floats
+
+
+def correct(
+    study: Study,
+    estimated: Estimated,
+    count: int,
+    watched: Ints | None,
+    progress: Progress = unwatched,
+) -> Corrected:
+    """It also keeps the `watched` rows' scores from as many refits as stability needs."""
+    size = batch_size(study.cohort) if method_of(study.recipe).plain else 1
+    wanted = 0 if watched is None else study.recipe.refits or REFITS
+
+    def work(start: int) -> _Batch:
+        random = np.random.default_rng([study.recipe.seed, 1, start])
+        weights = draw_resamples(study.cohort, min(size, count - start), random)
+        return _replayed(study, estimated, weights, watched if start < wanted else None)
+
+    batches = run_batches(work, range(0, count, size), progress)
+    found = _corrected(study, estimated, batches, count)
+    if not 0 < wanted <= count:
+        return found
+    return replace(found, refits=np.concatenate([b.refits for b in batches if b.refits.size]))
+
+
+def correct_by(study: Study, estimated: Estimated, weights: Floats) -> Corrected:
+    """On resamples that are given."""
+    return _corrected(study, estimated, [_replayed(study, estimated, weights, None)], len(weights))
+
+
+def _replayed(study: Study, estimated: Estimated, weights: Floats, watched: Ints | None) -> _Batch:
+    scores = estimated.replay(weights)
+    usable = np.isfinite(scores[:, 0]).all(axis=1)
     if not usable.all():
-        log_odds, weights = log_odds[usable], weights[usable]
-    log_odds.round(10, out=log_odds)  # Patients with the same values must tie exactly.
-
-    with_event, without = np.flatnonzero(events), np.flatnonzero(~events)
-    auc_optimism = np.empty(len(weights))
-    for index, (scores, drawn) in enumerate(zip(log_odds, weights, strict=True)):
-        ranking = Ranking(scores[with_event], scores[without])
-        auc_optimism[index] = (
-            ranking.weighted_auc(drawn[with_event], drawn[without]) - ranking.auc()
+        scores, weights = scores[usable], weights[usable]
+    refits = scores[:, :0] if watched is None else scores[:, watched]
+    recipe = study.recipe
+    if recipe.outcome.kind == "binary" and recipe.base_rate is None and method_of(recipe).plain:
+        return _Batch(
+            *binary_optimism.optimism(study.cohort.outcomes, weights, scores[..., 0]), refits
         )
-
-    risks = expit(log_odds)
-    residuals = events - risks
-    drawn_residuals = weights * residuals
-    drawn_brier = np.vecdot(drawn_residuals, residuals) / weights.sum(axis=1)
-    expected = risks.sum(axis=1)
-    bins = (np.sqrt(risks) * _BINS).astype(np.intp).ravel()
-    totals = [weights, drawn_residuals, None, residuals]
-    return Replays(
-        auc_optimism=auc_optimism,
-        brier_optimism=drawn_brier - np.vecdot(residuals, residuals) / len(events),
-        slope=calibration_lines(events, log_odds, 1e-6)[:, 1],
-        # One Newton step from 0, which is all that an intercept this small needs.
-        intercept=(len(with_event) - expected) / (expected - np.vecdot(risks, risks)),
-        oe_ratio=len(with_event) / expected,
-        bins=np.array(
-            [np.bincount(bins, t if t is None else t.ravel(), _BINS + 1) for t in totals]
-        ),
-    )
+    pairs = zip(scores, weights, strict=True)
+    return _Batch([study.sample(own).optimism(drawn) for own, drawn in pairs], None, refits)
 
 
-def pooled(batches: Sequence[Replays]) -> Replays:
-    measures = ("auc_optimism", "brier_optimism", "slope", "intercept", "oe_ratio")
-    columns = [np.concatenate([getattr(batch, name) for batch in batches]) for name in measures]
-    return Replays(*columns, bins=np.sum([batch.bins for batch in batches], axis=0))  # type: ignore[misc]
-
-
-def curve_optimism(replays: Replays, grid: Floats) -> Floats:
-    centres = ((np.arange(_BINS + 1) + 0.5) / _BINS) ** 2
-    drawn, given = (
-        smooth_mean(centres * counts, counts, residuals, grid)
-        for counts, residuals in replays.bins.reshape(2, 2, -1)
-    )
-    return drawn - given
+def _corrected(
+    study: Study, estimated: Estimated, batches: Sequence[_Batch], count: int
+) -> Corrected:
+    each = [one for batch in batches for one in batch.optimism]
+    if not each:
+        raise UserError("No resample could be fitted.", "Use more patients, or cross-validation.")
+    sample = study.sample(estimated.scores)
+    apparent, curve = sample.measures(), None
+    measures = moved_to(apparent, differences(points_of(apparent), means(each)))
+    if isinstance(sample, BinarySample) and batches[0].bins is not None:
+        bins = np.sum([batch.bins for batch in batches if batch.bins is not None], axis=0)
+        curve = sample.smooth.less(binary_optimism.curve_optimism(bins, sample.smooth.risks))
+        measures["ici"] = curve.ici
+    return Corrected(measures, apparent, curve, count - len(each), None)

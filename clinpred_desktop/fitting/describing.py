@@ -13,6 +13,7 @@ from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput, S
 
 _BINS = 24
 _OLDEST = 120
+_MOST_ENVELOPED = 200  # Among more inputs than this, every combination is unusual.
 
 
 def describe_input(predictor: Predictor, cohort: Cohort) -> Input:
@@ -66,9 +67,9 @@ def _spread(values: Floats, log_shift: float | None) -> Spread:
 
 
 def describe_envelope(inputs: tuple[Input, ...], cohort: Cohort) -> Envelope | None:
-    if len(inputs) < 2:
+    if not 2 <= len(inputs) <= _MOST_ENVELOPED:
         return None
-    complete = ~np.isnan(list(cohort.cases.values())).any(axis=0)
+    complete = cohort.complete_rows
     if complete.sum() < 10:
         return None
     points = coordinates(inputs, {name: values[complete] for name, values in cohort.cases.items()})

@@ -1,15 +1,14 @@
-"""The steps of a recipe that come before estimation: imputation, knots and coding."""
+"""From filled-in cases to a matrix: knots, coding, and levels that a resample has lost."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from clinpred_desktop.fitting.cohort import Cohort
-from clinpred_desktop.fitting.imputation import impute
 from clinpred_desktop.fitting.knots import place_knots
 from clinpred_desktop.fitting.recipe import Recipe
 from clinpred_desktop.scoring.arrays import Cases, Floats, Ints
-from clinpred_desktop.scoring.terms import Feature, Term, design_matrix
+from clinpred_desktop.scoring.terms import Feature, Term, column_spans, design_matrix
 
 
 @dataclass(frozen=True)
@@ -18,10 +17,18 @@ class Design:
     cases: Cases  # With nothing missing.
     matrix: Floats
 
+    @property
+    def groups(self) -> list[slice]:
+        """Where each term lies among the columns after the intercept."""
+        return [slice(span.start - 1, span.stop - 1) for span in column_spans(self.terms)]
 
-def make_design(recipe: Recipe, cohort: Cohort, weights: Floats) -> Design:
-    """Learnt from the rows that have weight, and applied to every row."""
-    features = {
+    @property
+    def names(self) -> list[str]:
+        return [" × ".join(term.inputs) for term in self.terms]
+
+
+def plain_features(recipe: Recipe, cohort: Cohort) -> dict[str, Feature]:
+    return {
         predictor.column: Feature(
             input=predictor.column,
             levels=len(cohort.levels.get(predictor.column, ())),
@@ -29,14 +36,33 @@ def make_design(recipe: Recipe, cohort: Cohort, weights: Floats) -> Design:
         )
         for predictor in recipe.predictors
     }
-    cases = dict(cohort.cases)
-    if not cohort.complete:
-        cases = impute(list(features.values()), cases, weights)
-    for name, levels in cohort.levels.items():
+
+
+def column_count(recipe: Recipe, cohort: Cohort) -> int:
+    """Without the intercept, and without the cost of making the design."""
+    widths = {
+        p.column: max(len(cohort.levels.get(p.column, ())) - 1, p.knots - 1, 1)
+        for p in recipe.predictors
+    }
+    return sum(widths.values()) + sum(widths[a] * widths[b] for a, b in recipe.interactions)
+
+
+def lost_levels(cohort: Cohort, weights: Floats) -> dict[str, Floats]:
+    """The mix of levels, for each category that has lost one from the weighted rows."""
+    mixes = {}
+    for name in cohort.cases.keys() & cohort.levels.keys():
         known = ~np.isnan(cohort.cases[name])
-        counts = np.bincount(cohort.cases[name][known].astype(int), weights[known], len(levels))
-        if name in features and counts.any() and not counts.all():
-            cases[name] = _without_lost_levels(cases[name], counts / counts.sum())
+        levels = cohort.cases[name][known].astype(int)
+        counts = np.bincount(levels, weights[known], len(cohort.levels[name]))
+        if counts.any() and not counts.all():
+            mixes[name] = counts / counts.sum()
+    return mixes
+
+
+def make_design(recipe: Recipe, cohort: Cohort, weights: Floats, filled: Cases) -> Design:
+    features, cases = plain_features(recipe, cohort), dict(filled)
+    for name, mix in lost_levels(cohort, weights).items():
+        cases[name] = _without_lost_levels(cases[name], mix)
     for predictor in recipe.predictors:
         if predictor.knots:
             feature = features[predictor.column]
@@ -56,9 +82,15 @@ def _without_lost_levels(values: Floats, mix: Floats) -> Floats:
     return shares * ~lost + np.outer(shares[:, lost].sum(axis=1), mix)
 
 
-def learns_from_rows(recipe: Recipe, cohort: Cohort) -> bool:
-    """If not, one design serves every resample that has all the levels."""
-    return not cohort.complete or any(predictor.knots for predictor in recipe.predictors)
+def standardising(matrix: Floats, weights: Floats) -> Floats:
+    """Multiplied by this, each column after the intercept has mean 0 and SD 1, or is all 0."""
+    centre = weights @ matrix / weights.sum()
+    spread = np.sqrt(weights @ (matrix - centre) ** 2 / weights.sum())
+    varies = spread > 1e-10 * np.abs(centre)
+    scaling = np.diag(varies / np.where(varies, spread, 1))
+    scaling[0] = -centre * scaling.diagonal()
+    scaling[0, 0] = 1
+    return scaling
 
 
 def independent_columns(matrix: Floats, weights: Floats) -> Ints:

@@ -1,165 +1,229 @@
 """A recipe and a cohort to a validated model."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import version
+from itertools import pairwise
 from platform import python_version
+from typing import Any
 
 import numpy as np
 
 from clinpred_desktop import __version__
-from clinpred_desktop.errors import Progress, UserError, unwatched
+from clinpred_desktop.errors import Progress, unwatched
+from clinpred_desktop.evaluation.numbers import NumberSample
 from clinpred_desktop.evaluation.performance import Evaluation
+from clinpred_desktop.fitting import stability
 from clinpred_desktop.fitting.cohort import Cohort
+from clinpred_desktop.fitting.dependence import dependence
 from clinpred_desktop.fitting.describing import describe_envelope, describe_input
-from clinpred_desktop.fitting.design import Design, independent_columns, make_design
-from clinpred_desktop.fitting.methods import method_named
-from clinpred_desktop.fitting.recipe import KNOTS, Predictor, Recipe
-from clinpred_desktop.fitting.validation import EVENTS_PER_PARAMETER, validate
-from clinpred_desktop.scoring.inputs import MOST_LEVELS
-from clinpred_desktop.scoring.model import Band, Model, Performance, Provenance
-from clinpred_desktop.scoring.predictors import MOST_COEFFICIENTS, LogisticLink
-from clinpred_desktop.scoring.terms import column_spans
+from clinpred_desktop.fitting.feasibility import check_method, check_question
+from clinpred_desktop.fitting.methods.registry import BASE_RATE, FOREST, METHODS, method_of
+from clinpred_desktop.fitting.out_of_fold import OutOfFold
+from clinpred_desktop.fitting.recipe import Recipe
+from clinpred_desktop.fitting.resampling import run_batches, share_of
+from clinpred_desktop.fitting.residuals import residuals_of
+from clinpred_desktop.fitting.splits import EVENTS_PER_PARAMETER
+from clinpred_desktop.fitting.stability import Movement
+from clinpred_desktop.fitting.study import Assumption, Estimated, Study, Tuned
+from clinpred_desktop.fitting.validation import (
+    Validated,
+    has_enough_events,
+    information,
+    parameter_count,
+    validate,
+)
+from clinpred_desktop.scoring.estimate import Estimate, Figures
+from clinpred_desktop.scoring.model import Band, Model
+from clinpred_desktop.scoring.outcomes import NumberOutcome, Outcome, UnorderedOutcome
+from clinpred_desktop.scoring.provenance import Dependence, Performance, Provenance
+from clinpred_desktop.scoring.terms import features_of
+from clinpred_desktop.scoring.uncertainty import Covariance
 from clinpred_desktop.values import number_text
-from clinpred_desktop.wording import count, listed
+from clinpred_desktop.wording import count
 
-FEWEST_EVENTS = 2
-_MOST_CELLS = 200_000_000
+_MOST_CURVES = 6
+_SUSPECT = 0.01  # Large samples find harmless departures, and several terms are tested.
 
 
 @dataclass(frozen=True)
 class Fit:
     model: Model
     evaluation: Evaluation
+    study: Study
+    tuned: Tuned | None
+    assumption: Assumption | None
+    movement: Movement | None
 
 
-def fit(recipe: Recipe, cohort: Cohort, source: str, progress: Progress = unwatched) -> Fit:
-    method = method_named(recipe.method)
-    design = checked_design(recipe, cohort)
-    inputs = tuple(describe_input(predictor, cohort) for predictor in recipe.predictors)
+def fit(
+    recipe: Recipe,
+    cohort: Cohort,
+    source: str,
+    progress: Progress = unwatched,
+    done: tuple[Estimated, Validated] | None = None,
+) -> Fit:
+    """`done` is what a comparison has already worked out for this recipe."""
+    study = checked_study(recipe, cohort)
+    method, rows = method_of(study.recipe), stability.watched_rows(study)
     progress(0)
-    estimated = method.fit(recipe, cohort, design)
-    evaluation = validate(recipe, cohort, estimated, progress)
-    measures, base_rate = evaluation.measures, float(cohort.events.mean())
-    provenance = Provenance(
-        created=datetime.now(UTC).replace(microsecond=0),
-        method=estimated.method,
-        source=source,
-        rows=len(cohort),
-        events=int(cohort.events.sum()),
-        data_fingerprint=cohort.fingerprint,
-        seed=recipe.seed,
-        versions=versions(),
-        performance=Performance(
-            basis=evaluation.method,
-            auc=measures.auc,
-            calibration_slope=measures.calibration_slope,
-            brier=measures.brier,
-        ),
-        notes=(*estimated.notes, *_size_notes(cohort, design.matrix.shape[1] - 1)),
-        recipe=recipe.model_dump(mode="json", exclude_defaults=True),
+    estimated = done[0] if done else method.fit(study, share_of(progress, 0, 0.15))
+    middle = 0.9 if method.plain else 0.6 if method.name == FOREST else 0.3
+    validated = (
+        done[1] if done else validate(study, estimated, share_of(progress, 0.15, middle), rows)
     )
-    model = Model(
+    refits = validated.refits
+    if refits is None:
+        refits = stability.refit(study, estimated, rows, share_of(progress, middle, 1))
+    steadiness, movement = stability.summarise(study, estimated, rows, refits)
+
+    model = assemble(study, estimated, source, validated.folds).replace(stability=steadiness)
+    evaluation, assumption = _with_coverage(model, validated), estimated.assumption()
+    importance = estimated.importance()
+    origin = model.provenance.replace(
+        performance=Performance(basis=evaluation.method, measures=evaluation.headline),
+        importance=importance,
+        dependence=_dependence(study, model, importance),
+        notes=(*estimated.notes, *_size_notes(study), *_assumption_notes(assumption)),
+    )
+    return Fit(
+        model.replace(provenance=origin), evaluation, study, estimated.tuned, assumption, movement
+    )
+
+
+def checked_study(recipe: Recipe, cohort: Cohort) -> Study:
+    study = method_of(recipe).study(Study(recipe, cohort))
+    check_question(study.recipe, study.cohort)
+    check_method(study)
+    return study
+
+
+def assemble(
+    study: Study, estimated: Estimated, source: str, folds: OutOfFold | None = None
+) -> Model:
+    """A tuned model of a number takes its prediction interval from `folds`."""
+    recipe, used = study.recipe, features_of(estimated.predictor.terms)
+    cohort = study.cohort.only(used)
+    inputs = tuple(describe_input(p, cohort) for p in recipe.predictors if p.column in used)
+    residuals = estimated.residuals
+    if cohort.numeric and residuals is None and folds:
+        rows, scores = folds.first
+        residuals = residuals_of(cohort.outcomes[rows] - scores[:, 0], cohort.complete_rows[rows])
+    tuned, baseline = estimated.tuned, _baseline(study, own_residuals=estimated.residuals is None)
+    return Model(
         name=recipe.outcome.column[:200],
         outcome=recipe.outcome,
         inputs=inputs,
         predictor=estimated.predictor,
-        links=(LogisticLink(),),
-        base_rate=base_rate,
-        bands=default_bands(base_rate),
+        links=study.links,
+        covariance=None if estimated.covariance is None else Covariance.of(estimated.covariance),
+        residuals=residuals,
+        baseline=baseline,
+        bands=default_bands(recipe.outcome, baseline),
         envelope=describe_envelope(inputs, cohort),
-        provenance=provenance,
+        provenance=Provenance(
+            created=datetime.now(UTC).replace(microsecond=0),
+            method=estimated.method or method_of(recipe).name,
+            source=source,
+            rows=len(cohort),
+            events=cohort.event_count,
+            data_fingerprint=cohort.fingerprint,
+            seed=recipe.seed,
+            versions=versions(),
+            performance=Performance(basis="", measures={}),
+            tuning=tuned.settings[tuned.best] if tuned else "",
+            recipe=stored(recipe),
+        ),
     )
-    return Fit(model, evaluation)
 
 
+def stored(recipe: Recipe) -> dict[str, Any]:
+    plain = recipe.model_dump(mode="json", exclude_defaults=True)
+    plain["outcome"]["kind"] = recipe.outcome.kind
+    return plain
+
+
+@cache
 def versions() -> dict[str, str]:
-    return {"ClinPred": __version__, "Python": python_version(), "NumPy": np.__version__}
+    libraries = {"NumPy": np.__version__, "scikit-learn": version("scikit-learn")}
+    return {"ClinPred": __version__, "Python": python_version(), **libraries}
 
 
-def default_bands(base_rate: float) -> tuple[Band, ...]:
+def default_bands(outcome: Outcome, baseline: Sequence[Estimate]) -> tuple[Band, ...]:
     """Split at about the base rate. What to do in a band is the clinic's to say."""
-    cut = float(number_text(base_rate, 2))
-    return Band(name="Lower risk", start=0), Band(name="Higher risk", start=min(cut, 0.99))
+    if isinstance(outcome, UnorderedOutcome):
+        return tuple(Band(name=level) for level in outcome.levels)
+    usual = baseline[outcome.lead].estimate or 0.0
+    if isinstance(outcome, NumberOutcome):
+        cut = float(number_text(usual, 3)) if outcome.cutoff is None else outcome.cutoff
+        return Band(name="Lower"), Band(name="Higher", start=cut)
+    cut = min(float(number_text(usual, 2)), 0.99)
+    return Band(name="Lower risk"), Band(name="Higher risk", start=cut)
 
 
-def checked_design(recipe: Recipe, cohort: Cohort) -> Design:
-    """The design on all the rows, or the reason why the recipe cannot be fitted to them."""
-    if cohort.rarer < (FEWEST_EVENTS if recipe.predictors else 1):
-        raise UserError(
-            f"Too few events to tell: {cohort.events.sum():,} of the {len(cohort):,} rows used "
-            "have the event.",
-            f"A model needs at least {FEWEST_EVENTS} rows with it and {FEWEST_EVENTS} without.",
-        )
-    for predictor in recipe.predictors:
-        _check_predictor(predictor, cohort)
-    _check_size(recipe, cohort)
-    everyone = np.ones(len(cohort))
-    design = make_design(recipe, cohort, everyone)
-    for predictor, term in zip(recipe.predictors, design.terms, strict=False):
-        if predictor.knots and not term.features[0].knots:
-            raise UserError(
-                f"{predictor.column} has too few different values for a spline.",
-                "Use it as a straight line, or make it a category.",
-            )
-    kept = set(independent_columns(design.matrix, everyone).tolist())
-    aliased = [
-        " × ".join(term.inputs)
-        for term, span in zip(design.terms, column_spans(design.terms), strict=True)
-        if not kept.issuperset(range(span.start, span.stop))
-    ]
-    if aliased:
-        raise UserError(
-            f"{listed(aliased)} cannot be estimated: it is collinear with the other predictors, "
-            "or some of its combinations never occur.",
-            "Leave it out, or merge its rare levels.",
-        )
-    return design
+def _baseline(study: Study, *, own_residuals: bool) -> list[Estimate]:
+    plain = METHODS[BASE_RATE].study(study)
+    estimated = METHODS[BASE_RATE].fit(plain)
+    means = plain.figures(estimated.scores[:1])[0]
+    if estimated.residuals is None or estimated.covariance is None:
+        return [Estimate.of(mean) for mean in means]
+    residuals, values = estimated.residuals, plain.cohort.outcomes
+    if own_residuals:  # Like for like, or a skewed outcome would flatter the ratio of the two.
+        residuals = residuals_of(values - means, plain.cohort.complete_rows)
+    return Figures(means, *residuals.interval(means, np.sqrt(estimated.covariance[0]))).estimates()
 
 
-def _check_predictor(predictor: Predictor, cohort: Cohort) -> None:
-    name = predictor.column
-    values = cohort.cases[name][~np.isnan(cohort.cases[name])]
-    if not len(values) or values.min() == values.max():
-        raise UserError(f"{name} is constant in the rows used.", "Leave it out.")
-    if np.abs(values).max() > 1e15:
-        raise UserError(f"{name} has a value above 10^15.", "Correct it, or rescale the column.")
-    if name in cohort.levels:
-        if predictor.knots or predictor.log_shift is not None:
-            raise UserError(f"{name} is a category.", "Use a spline or a log only on a number.")
-        if len(cohort.levels[name]) > MOST_LEVELS:
-            raise UserError(f"{name} has over {MOST_LEVELS} levels.", "Merge some of them.")
-    if predictor.knots and predictor.knots not in KNOTS:
-        raise UserError(
-            f"A spline cannot have {predictor.knots} knots.", f"Use {KNOTS[0]} to {KNOTS[-1]}."
-        )
-    if predictor.log_shift is not None and values.min() + predictor.log_shift <= 0:
-        shift = number_text(np.floor(1 - values.min()))
-        raise UserError(
-            f"{name} goes down to {number_text(values.min())}, which has no logarithm.",
-            f"Take the log of {name} + {shift} instead.",
-        )
+def _with_coverage(model: Model, validated: Validated) -> Evaluation:
+    """Of the model's own interval, put round each prediction from a fit that lacked the row."""
+    evaluation, sample = validated.evaluation, validated.evaluation.sample
+    if not isinstance(sample, NumberSample):
+        return evaluation
+    rows = validated.folds.first[0]
+    cases = validated.folds.study.whole.cases
+    own = model.unchecked_figures({name: values[rows] for name, values in cases.items()})[:, 0]
+    shift = sample.predicted - own.estimate
+    coverage = sample.coverage(own.lower + shift, own.upper + shift)
+    notes = evaluation.notes
+    if model.residuals and model.residuals.sd is None:
+        notes += ("The interval was set from these same errors, so only other data can test it.",)
+    return replace(evaluation, measures={**evaluation.measures, "coverage": coverage}, notes=notes)
 
 
-def _check_size(recipe: Recipe, cohort: Cohort) -> None:
-    widths = {
-        p.column: max(len(cohort.levels.get(p.column, ())) - 1, p.knots - 1, 1)
-        for p in recipe.predictors
-    }
-    width = 1 + sum(widths.values()) + sum(widths[a] * widths[b] for a, b in recipe.interactions)
-    most = min(MOST_COEFFICIENTS, len(cohort) - 1, _MOST_CELLS // len(cohort))
-    if width > most:
-        raise UserError(
-            f"This model has {width:,} coefficients, and {len(cohort):,} rows allow {most:,}.",
-            "Use fewer predictors, levels, knots or interactions.",
-        )
+def _dependence(study: Study, model: Model, importance: Mapping[str, float]) -> list[Dependence]:
+    """On each of the most important inputs, and on the first two together."""
+    ranked = sorted(importance, key=lambda name: -importance[name])[:_MOST_CURVES]
+    items = [model.input(name) for name in ranked]
+    wanted = [(item, None) for item in items] + [(a, b) for a, b in pairwise(items[:2])]
+    curves = run_batches(lambda pair: dependence(study, model.predictor, *pair), wanted, unwatched)
+    return [curve for some in curves for curve in some]
 
 
-def _size_notes(cohort: Cohort, parameters: int) -> list[str]:
-    if cohort.rarer_patients >= EVENTS_PER_PARAMETER * parameters:
+def _size_notes(study: Study) -> list[str]:
+    if not method_of(study.recipe).plain or has_enough_events(study):
         return []
-    unit = "row" if cohort.patients is None else "patient"
+    unit = count(information(study), "row" if study.cohort.patients is None else "patient")
+    which = {
+        "binary": "had the rarer outcome",
+        "survival": "had the event",
+        "ordered": "lay outside the commonest level",
+        "unordered": "had the rarest level",
+        "number": "could be used",
+    }[study.recipe.outcome.kind]
+    figures = "predictions" if study.cohort.numeric else "risks"
     return [
-        f"Only {count(cohort.rarer_patients, unit)} had the rarer outcome, for "
-        f"{count(parameters, 'parameter')}. With fewer than {EVENTS_PER_PARAMETER} for each, "
-        "risks may be too extreme and their intervals too narrow."
+        f"Only {unit} {which}, for {count(parameter_count(study), 'parameter')}. With fewer than "
+        f"{EVENTS_PER_PARAMETER} for each, {figures} may be too extreme and their "
+        "intervals too narrow."
+    ]
+
+
+def _assumption_notes(assumption: Assumption | None) -> list[str]:
+    if assumption is None or assumption.tests[-1][3] >= _SUSPECT:
+        return []
+    worst = min(assumption.tests[:-1], key=lambda test: test[3])[0]
+    return [
+        f"{assumption.name} is in doubt, most of all for {worst}: the model takes it that "
+        f"{assumption.meaning}. Check its calibration."
     ]

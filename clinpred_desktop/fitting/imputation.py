@@ -16,7 +16,7 @@ def impute(features: Sequence[Feature], cases: Cases, weights: Floats) -> dict[s
 
     A logged number is imputed on the log scale. A category becomes a share of each level.
     """
-    plain = [feature.replace(knots=()) for feature in features]
+    plain = [Feature(input=f.input, levels=f.levels, log_shift=f.log_shift) for f in features]
     table = np.hstack([feature.columns(cases[feature.input]) for feature in plain])
     ends = np.cumsum([feature.width for feature in plain])
     absent = np.isnan(table)

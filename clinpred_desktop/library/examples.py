@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from clinpred_desktop.files import RESOURCES
+from clinpred_desktop.scoring.model import Model
 
 FOLDER = RESOURCES / "examples"
 
@@ -21,6 +22,7 @@ class Example:
     model_name: str
     recipe: dict[str, Any]
     bands: list[dict[str, Any]]
+    external: str = ""  # Another bundled sheet, to validate its model on.
 
     @property
     def data(self) -> Path:
@@ -36,3 +38,13 @@ def examples() -> tuple[Example, ...]:
 def example_at(source: object) -> Example | None:
     path = source.resolve() if isinstance(source, Path) else None
     return next((example for example in examples() if example.data.resolve() == path), None)
+
+
+def external_sheet(model: Model) -> Path | None:
+    """For a model of an example's data."""
+    own = (
+        e
+        for e in examples()
+        if model.example and e.external and e.citation in model.provenance.source
+    )
+    return next((FOLDER / f"{example.external}.csv" for example in own), None)

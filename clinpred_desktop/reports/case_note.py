@@ -15,10 +15,23 @@ def decision_lines(case: Case) -> list[str]:
 
 def result_lines(assessment: Assessment) -> list[str]:
     return [
-        f"Risk: {assessment.headline} ({assessment.interval}). {assessment.base_rate}.",
+        f"{assessment.subject}: {assessment.headline} ({assessment.interval}). "
+        f"{assessment.base_rate}.",
         assessment.sentence,
-        f"{assessment.band_text}. {assessment.action}".strip(),
+        *detail_lines(assessment),
+        f"{assessment.band_text}. {assessment.action} {assessment.steadiness}".replace(
+            "  ", " "
+        ).strip(),
     ]
+
+
+def detail_lines(assessment: Assessment) -> list[str]:
+    lines = {
+        detail.name.strip("“”"): f"  {detail.name}: {detail.text}"
+        + (f" ({detail.interval})" if detail.interval else "")
+        for detail in assessment.details
+    }
+    return list(lines.values()) if len(lines) > 1 else []
 
 
 def case_note(assessment: Assessment, patient: str, case: Case | None, *, practice: bool) -> str:

@@ -1,5 +1,6 @@
 """A case on one page, for a printer or a PDF."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -10,10 +11,15 @@ from clinpred_desktop.casebook.records import Assessment, Case
 from clinpred_desktop.reports.case_note import PRACTICE, case_note, decision_lines
 from clinpred_desktop.reports.model_facts import INTENDED_USE, model_facts
 from clinpred_desktop.reports.pictures import risk_bar
+from clinpred_desktop.reports.pictures.chances import chances_height, paint_chances
+from clinpred_desktop.reports.pictures.drivers import drivers_height, paint_drivers
+from clinpred_desktop.reports.pictures.fagan import fagan_height, paint_fagan
 from clinpred_desktop.reports.pictures.ink import LIGHT, Brush, load_fonts
 from clinpred_desktop.reports.pictures.nomogram import NomogramPicture
+from clinpred_desktop.scoring.findings import has_findings, steps_of
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.nomogram import Nomogram
+from clinpred_desktop.scoring.predictors import LinearPredictor
 from clinpred_desktop.wording import local_time
 
 _WIDTH = 760
@@ -75,13 +81,20 @@ class _Page:
         self._write(shown.headline, ink.accent, 30, bold=True, after=0)
         self._write(shown.interval, ink.muted, 12)
         self._write(shown.sentence, ink.text, 16, after=12)
-        self._brush.painter.translate(0, self._y)
-        risk_bar.paint_risk_bar(self._brush, self._width, model, shown.risk, ink.accent)
-        self._brush.painter.translate(0, -self._y)
-        self._y += risk_bar.HEIGHT + 6
+        self._place(
+            risk_bar.bar_height(model) + 6,
+            lambda: risk_bar.paint_risk_bar(
+                self._brush, self._width, model, shown.figure, ink.accent
+            ),
+        )
+        self._place(
+            chances_height(model),
+            lambda: paint_chances(self._brush, self._width, model, shown, ink.accent),
+        )
         self._write(shown.band_text, ink.text, 14, bold=True)
         for text, colour in [
             (shown.action, ink.text),
+            (shown.steadiness, ink.muted),
             *((n.text, ink.warning) for n in shown.notices),
         ]:
             self._write(text, colour, 13)
@@ -90,7 +103,8 @@ class _Page:
         for line in decision_lines(case) if case else ["No decision has been recorded."]:
             self._write(line, ink.text, 13)
         if model.inputs:
-            self._values_and_nomogram()
+            self._values()
+            self._working()
         self._heading("About the model")
         for name, text in model_facts(model):
             if name not in ("The event", "Inputs", "Bands"):
@@ -98,7 +112,7 @@ class _Page:
         self._write(INTENDED_USE, ink.muted, 11)
         return self._y
 
-    def _values_and_nomogram(self) -> None:
+    def _values(self) -> None:
         shown, brush = self._content.assessment, self._brush
         self._heading("Values")
         for start in range(0, len(shown.entered), 3):
@@ -111,14 +125,31 @@ class _Page:
                 )
                 for column, item in enumerate(shown.entered[start : start + 3])
             )
-        nomogram = Nomogram(self._content.model)
-        picture = NomogramPicture(nomogram, nomogram.axes(shown.known), self._width, 300)
-        if picture.height < 900:  # A taller one would shrink the page past reading.
-            self._heading("Nomogram")
-            brush.painter.translate(0, self._y)
-            picture.paint(brush, shown.known)
-            brush.painter.translate(0, -self._y)
-            self._y += picture.height
+
+    def _working(self) -> None:
+        model, known, brush = self._content.model, self._content.assessment.known, self._brush
+        if has_findings(model):
+            self._heading("Probability nomogram")
+            steps = steps_of(model, known)
+            area = QRectF(0, 0, self._width, fagan_height(len(steps.steps)))
+            self._place(area.height(), lambda: paint_fagan(brush, area, steps, None, LIGHT.accent))
+        elif isinstance(model.predictor, LinearPredictor):
+            nomogram = Nomogram(model)
+            picture = NomogramPicture(nomogram, nomogram.axes(known), self._width, 300)
+            if picture.height < 900:  # A taller one would shrink the page past reading.
+                self._heading("Nomogram")
+                self._place(picture.height, lambda: picture.paint(brush, known))
+        elif len(known) == len(model.inputs):
+            self._heading("What drives it")
+            self._place(
+                drivers_height(model, 8), lambda: paint_drivers(brush, self._width, model, known, 8)
+            )
+
+    def _place(self, height: float, paint: Callable[[], None]) -> None:
+        self._brush.painter.translate(0, self._y)
+        paint()
+        self._brush.painter.translate(0, -self._y)
+        self._y += height
 
     def _heading(self, text: str) -> None:
         self._brush.line(0, self._y + 8, self._width, self._y + 8, LIGHT.line)

@@ -1,16 +1,19 @@
 """A report is data: built once, then shown on screen or written to a workbook."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from clinpred_desktop.schema import Frozen
-from clinpred_desktop.scoring.model import Estimate, Model, Status
+from clinpred_desktop.scoring.estimate import Estimate
+from clinpred_desktop.scoring.model import Model, Status
 
 Cell = str | int | float | None
+Style = Literal["main", "points", "rings", "chosen", "reference", "other"]
+MARKED = ("points", "rings", "chosen")
 
 
 class Format(StrEnum):
@@ -21,6 +24,7 @@ class Format(StrEnum):
     ONE_PLACE = "0.0"
     TWO_PLACES = "0.00"
     THREE_PLACES = "0.000"
+    FOUR_PLACES = "0.0000"
     SIX_PLACES = "0.000000"
     WHOLE_PERCENT = "0%"
     PERCENT = "0.0%"
@@ -62,10 +66,17 @@ class Table(Frozen):
     def of(cls, headings: Sequence[Heading], rows: Iterable[Sequence[Cell]]) -> "Table":
         return cls(headings=tuple(headings), rows=[[_defined(c) for c in row] for row in rows])
 
+    def without(self, unwanted: Callable[[Heading], bool]) -> "Table":
+        kept = [index for index, head in enumerate(self.headings) if not unwanted(head)]
+        return Table.of(
+            [self.headings[i] for i in kept], ([row[i] for i in kept] for row in self.rows)
+        )
+
 
 class Series(Frozen):
     name: str
-    style: Literal["main", "points", "reference", "other"]
+    style: Style
+    shade: int = 0  # Tells apart several of one style.
     x: tuple[float, ...]
     y: tuple[float, ...]
     # A line has these as a band; points have them as error bars.
@@ -78,6 +89,7 @@ class Scale(Frozen):
     low: float = 0
     high: float = 1
     format: Format = Format.WHOLE_PERCENT
+    names: tuple[tuple[float, str], ...] = ()  # Ticks, in place of numbers.
 
 
 class Chart(Frozen):
@@ -85,6 +97,7 @@ class Chart(Frozen):
     x: Scale
     y: Scale
     series: tuple[Series, ...]
+    sideways: bool = False  # With x running down the page.
 
 
 class Charts(Frozen):
@@ -139,6 +152,10 @@ def heading(text: str) -> Text:
 
 def note(text: str) -> Text:
     return Text(text=text, style="note")
+
+
+def in_rows(charts: Sequence[Chart], across: int = 2) -> list[Charts]:
+    return [Charts(charts=charts[at : at + across]) for at in range(0, len(charts), across)]
 
 
 def with_interval(group: str, shown_as: Format) -> list[Heading]:

@@ -6,6 +6,8 @@ from typing import Any
 from openpyxl.chart import Reference, ScatterChart
 from openpyxl.chart.data_source import NumDataSource, NumRef
 from openpyxl.chart.error_bar import ErrorBars
+from openpyxl.chart.label import DataLabelList
+from openpyxl.chart.layout import Layout, ManualLayout
 from openpyxl.chart.legend import LegendEntry
 from openpyxl.chart.series_factory import SeriesFactory
 from openpyxl.chart.shapes import GraphicalProperties
@@ -21,12 +23,14 @@ from openpyxl.drawing.text import (
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from clinpred_desktop.reports.content import Chart, Scale, Series
-from clinpred_desktop.reports.workbook import ACCENT, INK, MUTED, RULE, put, put_header
-from clinpred_desktop.scoring.nomogram import round_step
+from clinpred_desktop.reports.content import MARKED, Chart, Scale, Series
+from clinpred_desktop.reports.pictures.ink import LIGHT
+from clinpred_desktop.reports.workbook import INK, MUTED, RULE, clean, put, put_header
+from clinpred_desktop.scoring.ticks import round_step
+from clinpred_desktop.wording import shortened
 
 _POINT = 12700  # In the units of Office's drawings.
-_LINES = {"main": (ACCENT, 2.25), "other": ("C2701D", 1.5), "reference": (MUTED, 1.0)}
+_COLOURS = {"other": "C2701D", "rings": "C2701D", "reference": MUTED, "points": INK}
 
 
 class ChartMaker:
@@ -41,30 +45,71 @@ class ChartMaker:
         made.title, made.roundedCorners = _title(chart.title, 1200, bold=True), False
         made.legend.position = "b"
         made.graphical_properties = GraphicalProperties(ln=LineProperties(solidFill=RULE))
-        _shape_axis(made.x_axis, chart.x)
-        _shape_axis(made.y_axis, chart.y)
+        across, up = (chart.y, chart.x) if chart.sideways else (chart.x, chart.y)
+        _shape_axis(made.x_axis, across)
+        _shape_axis(made.y_axis, up)
         for series in chart.series:
-            name = f"{chart.title}: {series.name}"
-            x = self._store(f"{name}, x", series.x)
-            drawn = SeriesFactory(self._store(f"{name}, y", series.y), x, title=series.name)
-            made.series.append(drawn)
-            if series.style == "points":
-                self._as_points(drawn, series, name)
-                continue
-            _as_line(drawn, *_LINES[series.style], dashed=series.style == "reference")
-            for side, bound in (("lower", series.lower), ("upper", series.upper)):
-                if bound:
-                    edge = SeriesFactory(self._store(f"{name}, {side}", bound), x, title="Its band")
-                    _as_line(edge, "86BCC0", 1.0, dashed=False)
-                    made.series.append(edge)
-            if series.upper:
-                made.legend.legendEntry.append(LegendEntry(idx=len(made.series) - 1, delete=True))
+            self._add(made, chart, series)
+        for place, name in chart.x.names:
+            self._add_name(made, chart, place, name)
+        if sum(bool(series.name) for series in chart.series) < 2:
+            made.legend = None
         return made
 
-    def _as_points(self, drawn: Any, series: Series, name: str) -> None:
-        drawn.graphicalProperties.line.noFill = True
-        drawn.marker.symbol, drawn.marker.size = "circle", 6
-        drawn.marker.graphicalProperties = GraphicalProperties(solidFill=INK)
+    def _plot(
+        self, made: Any, chart: Chart, title: str, x: Sequence[float], y: Sequence[float]
+    ) -> Any:
+        name = f"{chart.title}: {title}"
+        x = [chart.x.low + chart.x.high - place for place in x] if chart.sideways else x
+        xs, ys = self._store(f"{name}, x", x), self._store(f"{name}, y", y)
+        across, up = (ys, xs) if chart.sideways else (xs, ys)
+        drawn = SeriesFactory(up, across, title=clean(title) or " ")
+        made.series.append(drawn)
+        if not title:
+            _unlist(made)
+        return drawn
+
+    def _add(self, made: Any, chart: Chart, series: Series) -> None:
+        if not series.x:
+            return
+        drawn = self._plot(made, chart, series.name, series.x, series.y)
+        shade = LIGHT.shades[series.shade % len(LIGHT.shades)][1:]
+        colour = _COLOURS.get(series.style, shade)
+        if series.style in MARKED:
+            drawn.graphicalProperties.line.noFill = True
+            drawn.marker.symbol = "diamond" if series.style == "rings" else "circle"
+            drawn.marker.size = 10 if series.style == "chosen" else 6
+            drawn.marker.graphicalProperties = GraphicalProperties(solidFill=colour)
+            if series.lower:
+                self._add_bars(
+                    drawn, series, f"{chart.title}: {series.name}", "x" if chart.sideways else "y"
+                )
+            return
+        _as_line(
+            drawn,
+            colour,
+            2.25 if series.style == "main" else 1.25,
+            dashed=series.style == "reference",
+        )
+        for bound in filter(None, (series.lower, series.upper)):
+            _as_line(self._plot(made, chart, "", series.x, bound), colour, 0.5, dashed=False)
+
+    def _add_name(self, made: Any, chart: Chart, place: float, name: str) -> None:
+        """A scatter chart has no named ticks, so each is the label of a point on the axis."""
+        drawn = self._plot(made, chart, shortened(name, 30), [place], [chart.y.low])
+        drawn.marker.symbol = "none"
+        drawn.dLbls = DataLabelList(
+            dLblPos="l" if chart.sideways else "b",
+            showSerName=True,
+            **dict.fromkeys(("showVal", "showCatName", "showLegendKey", "showPercent"), False),
+        )
+        _unlist(made)
+        left, foot = (0.42, 0.26) if chart.sideways else (0.16, 0.3)
+        made.layout = Layout(
+            ManualLayout("inner", "edge", "edge", x=left, y=0.13, w=0.95 - left, h=0.87 - foot)
+        )
+
+    def _add_bars(self, drawn: Any, series: Series, name: str, direction: Any) -> None:
         minus, plus = (
             self._store(
                 f"{name}, {side}", [abs(b - y) for b, y in zip(bound, series.y, strict=True)]
@@ -72,7 +117,7 @@ class ChartMaker:
             for side, bound in (("bar below", series.lower), ("bar above", series.upper))
         )
         drawn.errBars = ErrorBars(
-            errDir="y",
+            errDir=direction,
             errBarType="both",
             errValType="cust",
             noEndCap=True,
@@ -90,20 +135,30 @@ class ChartMaker:
         return Reference(self._data, self._columns, 2, self._columns, len(values) + 1)
 
 
+def _unlist(made: Any) -> None:
+    made.legend.legendEntry.append(LegendEntry(idx=len(made.series) - 1, delete=True))
+
+
 def _title(text: str, size: int, *, bold: bool = False) -> Title:
     style = CharacterProperties(sz=size, b=bold, solidFill=INK)
-    paragraph = Paragraph(pPr=ParagraphProperties(defRPr=style), r=[RegularTextRun(style, text)])
+    paragraph = Paragraph(
+        pPr=ParagraphProperties(defRPr=style), r=[RegularTextRun(style, clean(text))]
+    )
     return Title(tx=Text(rich=RichText(p=[paragraph])), overlay=False)
 
 
 def _shape_axis(axis: Any, scale: Scale) -> None:
     axis.delete = False  # openpyxl's default hides the axes in Excel.
-    axis.title = _title(scale.title, 1000)
+    axis.title = _title(scale.title, 1000) if scale.title else None
     axis.scaling.min, axis.scaling.max = scale.low, scale.high
-    axis.majorUnit = round_step(scale.high, 6)
-    axis.number_format, axis.tickLblPos, axis.crosses = scale.format.value, "low", "min"
+    axis.majorUnit = round_step(scale.high - scale.low, 7)
+    axis.number_format = ";;;" if scale.names else scale.format.value  # The first shows nothing.
+    axis.tickLblPos, axis.crosses = "low", "min"
     axis.numFmt.sourceLinked = False
-    axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill="EDF1F3"))
+    if scale.names:
+        axis.majorTickMark, axis.majorGridlines = "none", None
+    else:
+        axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill="EDF1F3"))
     axis.spPr = GraphicalProperties(ln=LineProperties(solidFill=RULE))
 
 

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from clinpred_desktop.evaluation.performance import Basis, Evaluation
-from clinpred_desktop.evaluation.thresholds import EACH_PERCENT, at_thresholds, in_bands
+from clinpred_desktop.evaluation.binary import BinarySample
+from clinpred_desktop.evaluation.levels import LevelSample
+from clinpred_desktop.evaluation.numbers import NumberSample
+from clinpred_desktop.evaluation.performance import Basis, Evaluation, risks_in
+from clinpred_desktop.evaluation.survival import SurvivalSample
 from clinpred_desktop.fitting.fit import versions
-from clinpred_desktop.reports import model_sections, performance_sections
 from clinpred_desktop.reports.content import (
     Block,
-    Charts,
+    Chart,
     Facts,
     Format,
     Heading,
@@ -18,15 +20,25 @@ from clinpred_desktop.reports.content import (
     Section,
     Table,
     Text,
-    cells,
     heading,
     note,
-    with_interval,
 )
-from clinpred_desktop.reports.model_facts import INTENDED_USE, model_facts
+from clinpred_desktop.reports.model_facts import INTENDED_USE, outcome_facts, rows_text
 from clinpred_desktop.reports.plain_words import BASES, reading
+from clinpred_desktop.reports.sections.decisions import decision_sections
+from clinpred_desktop.reports.sections.effects import effects_section
+from clinpred_desktop.reports.sections.equation import model_section, nomogram_section
+from clinpred_desktop.reports.sections.levels import level_sections, levels_calibration_chart
+from clinpred_desktop.reports.sections.numbers import number_calibration_chart, number_sections
+from clinpred_desktop.reports.sections.risks import (
+    calibration_chart,
+    calibration_section,
+    discrimination_section,
+    follow_up_section,
+)
+from clinpred_desktop.reports.sections.tables import measures_table
 from clinpred_desktop.scoring.model import Model, Status
-from clinpred_desktop.scoring.rounding import band_span
+from clinpred_desktop.scoring.outcomes import LevelsOutcome, SurvivalOutcome
 from clinpred_desktop.wording import local_time
 
 
@@ -48,84 +60,81 @@ def build_report(
     data: DataUsed,
     warnings: Sequence[str],
     thresholds: Sequence[float] = (),
+    further: Sequence[Section] = (),
 ) -> Report:
     """With no model, it is a report on a ready-made column of risks."""
-    own = model.thresholds if model else ()
-    rows = at_thresholds(evaluation.sample, sorted({*EACH_PERCENT, *thresholds, *own}))
-    decisions: list[Block] = [
-        Text(
-            text="Is following the model better than acting on everyone, or on no one? Net benefit "
-            "is the events caught for each patient, less the false alarms weighted by the odds of "
-            "the threshold. The highest line at your threshold is the best policy."
-        ),
-        Charts(charts=(performance_sections.decision_chart(rows),)),
-    ]
-    if model:
-        decisions += [heading("The model's bands"), band_table(model, evaluation)]
     sections = [
         _summary(model, evaluation, data, warnings),
-        performance_sections.calibration_section(evaluation),
-        performance_sections.discrimination_section(evaluation),
-        Section(title="Decisions", blocks=decisions),
-        performance_sections.threshold_section(evaluation, rows),
+        *performance_sections(model, evaluation),
     ]
+    risks = risks_in(evaluation.sample, model.outcome.lead if model else 0)
+    if risks is not None:
+        sections += decision_sections(model, evaluation, risks, thresholds)
+    sections += further
     if model:
-        sections.append(model_sections.model_section(model))
+        sections.append(model_section(model))
     if model and model.inputs:
-        sections.append(model_sections.nomogram_section(model))
-    sections.append(_provenance(model, evaluation, data))
+        sections += filter(None, [effects_section(model), nomogram_section(model)])
     return Report(
         title=model.title if model else f"Risks in {data.source}",
         label=f"{BASES[evaluation.basis]}, {local_time(datetime.now(UTC))}",
         status=status,
         example=model is not None and model.example,
-        sections=sections,
+        sections=[*sections, _provenance(model, evaluation, data)],
     )
 
 
-def band_table(model: Model, evaluation: Evaluation) -> Table:
-    return Table.of(
-        [
-            Heading(title="Band"),
-            Heading(title="Patients", format=Format.COUNT),
-            Heading(title="Events", format=Format.COUNT),
-            *with_interval("Observed rate", Format.PERCENT),
-            *with_interval("Likelihood ratio", Format.TWO_PLACES),
-        ],
-        (
-            [
-                f"{model.bands[index].name} ({band_span(model, index)})",
-                *(band.events + band.non_events, band.events),
-                *cells(band.observed),
-                *cells(band.likelihood_ratio),
-            ]
-            for index, band in enumerate(in_bands(evaluation.sample, model.thresholds))
-        ),
+def performance_sections(model: Model | None, evaluation: Evaluation) -> list[Section]:
+    sample = evaluation.sample
+    if isinstance(sample, NumberSample):
+        return number_sections(model, evaluation, sample)
+    if isinstance(sample, BinarySample):
+        return [calibration_section(evaluation, sample), discrimination_section(evaluation, sample)]
+    outcome = model and model.outcome
+    if isinstance(sample, LevelSample):
+        assert isinstance(outcome, LevelsOutcome)
+        return level_sections(outcome, evaluation, sample)
+    time = (
+        f"{outcome.time} ({outcome.unit})".removesuffix(" ()")
+        if isinstance(outcome, SurvivalOutcome)
+        else "Time"
     )
+    return [calibration_section(evaluation, sample), follow_up_section(evaluation, sample, time)]
+
+
+def leading_chart(model: Model, evaluation: Evaluation) -> Chart:
+    """Of calibration."""
+    sample = evaluation.sample
+    if isinstance(sample, NumberSample):
+        return number_calibration_chart(sample)
+    if isinstance(sample, LevelSample):
+        assert isinstance(model.outcome, LevelsOutcome)
+        return levels_calibration_chart(model.outcome, sample)
+    return calibration_chart(sample, evaluation.curve)
+
+
+def checked_on(evaluation: Evaluation) -> str:
+    sample = evaluation.sample
+    if isinstance(sample, SurvivalSample):
+        return f"{rows_text(len(sample), int(sample.had_event.sum()))} by the horizon"
+    return rows_text(len(sample), sample.event_count if isinstance(sample, BinarySample) else None)
+
+
+_STANDING = {
+    Basis.INTERNAL: "These figures are for patients like the ones that it was built on.",
+    Basis.EXTERNAL: "These figures take it that none of these patients helped to build the model.",
+}
 
 
 def _summary(
-    model: Model | None,
-    evaluation: Evaluation,
-    data: DataUsed,
-    warnings: Sequence[str],
+    model: Model | None, evaluation: Evaluation, data: DataUsed, warnings: Sequence[str]
 ) -> Section:
-    sample = evaluation.sample
-    facts = model_facts(model)[:3] if model else []
+    facts = outcome_facts(model) if model else []
     facts += [
-        (
-            "Checked on",
-            f"{len(sample):,} rows with {sample.event_count:,} events "
-            f"({sample.event_count / len(sample):.1%}), from {data.source}",
-        ),
+        ("Checked on", f"{checked_on(evaluation)}, from {data.source}"),
         ("Checked by", f"{BASES[evaluation.basis]}: {evaluation.method}"),
     ]
-    notes = list(evaluation.notes)
-    if evaluation.basis is Basis.INTERNAL:
-        notes.append("These figures are for patients like the ones that it was built on.")
-    if evaluation.basis is Basis.EXTERNAL:
-        notes.append("These figures take it that none of these patients helped to build the model.")
-    names = ["AUC", *performance_sections.CALIBRATION]
+    notes = [*evaluation.notes, _STANDING.get(evaluation.basis), INTENDED_USE]
     blocks: list[Block] = [
         Facts(items=facts),
         heading("In plain words"),
@@ -133,8 +142,8 @@ def _summary(
         *([heading("Cautions")] if warnings else []),
         *(Text(text=caution, style="warning") for caution in warnings),
         heading("The figures"),
-        performance_sections.measures_table(evaluation, names),
-        *(note(text) for text in [*notes, INTENDED_USE]),
+        measures_table(evaluation, evaluation.headline),
+        *(note(text) for text in notes if text),
     ]
     return Section(title="Summary", blocks=blocks)
 

@@ -1,34 +1,50 @@
 """What the statistics mean, for a reader who has no use for their names."""
 
+import math
+
 from clinpred_desktop.evaluation.performance import Basis, Evaluation
+from clinpred_desktop.reports.measures import leading
+from clinpred_desktop.values import number_text
 
 BASES = {
     Basis.INTERNAL: "Internal validation",
+    Basis.TEMPORAL: "Temporal validation",
+    Basis.HELD_OUT: "Held-out test",
     Basis.EXTERNAL: "External validation",
     Basis.APPARENT: "Apparent performance",
 }
-MEANINGS = {
-    "AUC": "0.5 is a coin toss; 1 ranks everyone correctly.",
-    "Calibration slope": "1 is ideal. Below 1, risks are too extreme.",
-    "Calibration intercept": "0 is ideal. Above 0, risks are too low.",
-    "O/E ratio": "Events observed over events expected. 1 is ideal.",
-    "ICI": "The average gap between risk and outcome rate.",
-    "Brier score": "The mean squared error. Lower is better.",
+_PAIRS = {
+    "binary": (
+        "Given one patient with the event and one without, it gives the first the higher risk"
+    ),
+    "survival": "Given two patients, it gives the higher risk to the one whose event comes first",
+    "ordered": "Given two patients either side of a step, it puts them in the right order",
+    "unordered": "Given one patient at a level and one not, it gives the first more chance of it",
 }
 
 
 def reading(evaluation: Evaluation) -> list[str]:
-    return [_ranking(evaluation), _calibration(evaluation), _error(evaluation)]
+    first = _errors if evaluation.kind == "number" else _ranking
+    return [first(evaluation), _calibration(evaluation), _gain(evaluation)]
+
+
+def _errors(evaluation: Evaluation) -> str:
+    words = (
+        "On average, a prediction is out by "
+        f"{number_text(evaluation.measures['mae'].estimate or 0, 3)}."
+    )
+    coverage = evaluation.measures.get("coverage")
+    if coverage is None or coverage.estimate is None:
+        return words
+    words += f" The 95% interval held the value for {coverage.estimate:.0%} of patients"
+    return words + (", so it is too narrow." if (coverage.upper or 1) < 0.95 else ".")
 
 
 def _ranking(evaluation: Evaluation) -> str:
-    auc = evaluation.measures.auc
+    auc = evaluation.measures[leading(evaluation.kind)[0]]
     if auc.estimate is None:
         return "Too few events to tell how well it ranks patients."
-    words = (
-        "Given one patient with the event and one without, it gives the first the higher risk "
-        f"about {min(99, round(100 * auc.estimate))} times in 100."
-    )
+    words = f"{_PAIRS[evaluation.kind]} about {min(99, round(100 * auc.estimate))} times in 100."
     if auc.upper is not None and auc.upper < 0.5:
         return f"{words} That is worse than a coin toss."
     if auc.lower is None and auc.estimate > 0.5:
@@ -38,32 +54,65 @@ def _ranking(evaluation: Evaluation) -> str:
     return f"{words} A coin toss would manage 50."
 
 
-def _calibration(evaluation: Evaluation) -> str:
-    slope, ratio = evaluation.measures.calibration_slope, evaluation.measures.oe_ratio
-    found = []
-    if ratio.estimate and ratio.lower and ratio.upper and not ratio.lower <= 1 <= ratio.upper:
-        found.append(
+def _overall(evaluation: Evaluation) -> list[str]:
+    ratio, error = evaluation.measures.get("oe_ratio"), evaluation.measures.get("mean_error")
+    if (
+        ratio
+        and ratio.estimate
+        and ratio.lower
+        and ratio.upper
+        and not ratio.lower <= 1 <= ratio.upper
+    ):
+        return [
             f"Its risks are too {'low' if ratio.estimate > 1 else 'high'} on the whole: "
             f"{round(100 * ratio.estimate)} events happened for every 100 that it expected."
-        )
+        ]
+    if (
+        error
+        and error.estimate
+        and error.lower
+        and error.upper
+        and not error.lower <= 0 <= error.upper
+    ):
+        side = "low" if error.estimate > 0 else "high"
+        return [
+            f"Its predictions are too {side} on the whole, by "
+            f"{number_text(abs(error.estimate), 3)}."
+        ]
+    off = [
+        figure
+        for key, figure in evaluation.measures.items()
+        if key.startswith("oe_ratio ")
+        and figure.lower
+        and figure.upper
+        and not figure.lower <= 1 <= figure.upper
+    ]
+    return ["Some levels are seen more or less often than it expects."] if off else []
+
+
+def _calibration(evaluation: Evaluation) -> str:
+    slope, found = evaluation.measures["calibration_slope"], _overall(evaluation)
+    risks, few = ("predictions", "patients") if evaluation.kind == "number" else ("risks", "events")
     if slope.estimate is None or slope.lower is None or slope.upper is None:
-        return " ".join([*found, "The spread of its risks cannot be checked on these data."])
+        return " ".join([*found, f"The spread of its {risks} cannot be checked on these data."])
     if slope.upper < 1 or slope.estimate < 0.9:
         verb = "are" if slope.upper < 1 else "may be"
-        found.append(f"Its risks {verb} too extreme: high ones too high, and low ones too low.")
+        found.append(f"Its {risks} {verb} too extreme: high ones too high, and low ones too low.")
     elif slope.lower > 1 or slope.estimate > 1.15:
         verb = "are" if slope.lower > 1 else "may be"
-        found.append(f"Its risks {verb} too timid: high ones too low, and low ones too high.")
+        found.append(f"Its {risks} {verb} too timid: high ones too low, and low ones too high.")
     if found:
         return " ".join(found)
     if slope.upper - slope.lower > 0.6:
-        return "Too few events to tell whether its risks match what happens."
-    return "On the whole, its risks match how often the event happens."
+        return f"Too few {few} to tell whether its {risks} match what happens."
+    return f"On the whole, its {risks} match what happens."
 
 
-def _error(evaluation: Evaluation) -> str:
-    rate = evaluation.sample.event_count / len(evaluation.sample)
-    gain = 1 - (evaluation.measures.brier.estimate or 0) / (rate * (1 - rate))
+def _gain(evaluation: Evaluation) -> str:
+    number = evaluation.kind == "number"
+    error = evaluation.measures[leading(evaluation.kind)[2]].estimate or 0
+    gain = 1 - error ** (1 + number) / (evaluation.sample.null_loss or math.inf)
+    plain = f"giving everyone the average {'value' if number else 'risk'}"
     if gain < 0.005:
-        return "It is no more accurate than giving everyone the average risk."
-    return f"Its squared error is {gain:.0%} smaller than from giving everyone the average risk."
+        return f"It is no more accurate than {plain}."
+    return f"Its squared error is {gain:.0%} smaller than from {plain}."

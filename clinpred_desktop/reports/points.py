@@ -3,8 +3,8 @@
 import numpy as np
 
 from clinpred_desktop.reports.content import Cell, Format, Heading, Table
-from clinpred_desktop.scoring.inputs import CategoryInput
 from clinpred_desktop.scoring.nomogram import Nomogram
+from clinpred_desktop.scoring.rounding import figure_name
 
 
 def points_table(nomogram: Nomogram) -> Table:
@@ -13,24 +13,24 @@ def points_table(nomogram: Nomogram) -> Table:
         item = axis.input
         name = f"{item.title}, {axis.caption}" if axis.caption else item.title
         for value in sorted(axis.ticks):
-            shown = (
-                item.describe(value) if isinstance(item, CategoryInput) else float(f"{value:.6g}")
-            )
+            shown = axis.name_of(value) if axis.names else float(f"{value:.6g}")
             rows.append([name, shown, float(axis.points_at(np.array(value)))])
     value_column = Heading(title="Value", format=Format.FULL)
     points = Heading(title="Points", format=Format.ONE_PLACE)
     return Table.of([Heading(title="Input"), value_column, points], rows)
 
 
-def risk_table(nomogram: Nomogram) -> Table:
+def totals_table(nomogram: Nomogram) -> Table:
     model = nomogram.model
-    risks = sorted({*nomogram.risk_ticks(), *model.thresholds})
+    risks = sorted({*nomogram.figure_ticks(), *model.thresholds})
     totals = nomogram.total_at(np.array(risks)).tolist()
     return Table.of(
         [
             Heading(title="Band"),
             Heading(title="Total points", format=Format.ONE_PLACE),
-            Heading(title="Risk", format=Format.PERCENT),
+            Heading(
+                title=figure_name(model), format=Format.FULL if model.residuals else Format.PERCENT
+            ),
         ],
         (
             [model.bands[model.band_index(risk)].name, total, risk]

@@ -1,11 +1,12 @@
 """Array types and the few functions on them that every layer needs."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
 Flags = NDArray[np.bool_]
 
@@ -22,6 +23,26 @@ def expit(log_odds: ArrayLike) -> Floats:
 
 def logit(risk: ArrayLike) -> Floats:
     return np.log(risk) - np.log1p(np.negative(risk))
+
+
+def safe_logit(risk: Floats) -> Floats:
+    return logit(risk.clip(1e-15, 1 - 1e-15))
+
+
+def normal_cdf(z: Floats) -> Floats:
+    return np.vectorize(math.erfc, otypes=[float])(-z / math.sqrt(2)) / 2
+
+
+def cumulative_shares(log_odds: Floats) -> Floats:
+    """Each level's share, from the log odds of reaching each level after the first."""
+    return -np.diff(expit(log_odds), axis=1, prepend=1, append=0)
+
+
+def ratio_shares(log_ratios: Floats) -> Floats:
+    """Each level's share, from the log odds of each later level against the first."""
+    logs = np.insert(log_ratios, 0, 0, axis=1)
+    ratios = np.exp(logs - logs.max(axis=1, keepdims=True))
+    return ratios / ratios.sum(axis=1, keepdims=True)
 
 
 def repeated(case: Mapping[str, float], times: int) -> dict[str, Floats]:

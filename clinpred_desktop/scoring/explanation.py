@@ -1,63 +1,109 @@
-"""Why a case has its risk, and what its risk could be where something is unknown."""
+"""Why a case has its figure, how firm that is, and what it could be where something is unknown."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from clinpred_desktop.scoring.arrays import repeated
+from clinpred_desktop.scoring.arrays import Floats, logit, normal_cdf, repeated
+from clinpred_desktop.scoring.estimate import Figures
 from clinpred_desktop.scoring.inputs import Input
 from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.predictors import ForestPredictor
+from clinpred_desktop.scoring.terms import column_spans, design_matrix
 
 _MOST_COMBINATIONS = 4096
+_FOREST_CASES = 60  # As many as a forest can score between two keys.
 
 
 @dataclass(frozen=True, slots=True)
 class Contribution:
-    """How far one value moves the score from a typical case's."""
+    """How far one value moves the leading reading."""
 
     input: Input
     value: float
     shift: float
 
 
-def contributions(model: Model, case: Mapping[str, float]) -> list[Contribution]:
-    """The largest first. They sum to the whole gap, with an interaction shared equally."""
-    typical = model.typical_case
-    count = len(model.inputs)
+def contributions(model: Model, case: Mapping[str, float]) -> tuple[float, list[Contribution]]:
+    """The figure that they start from, and each input's share of the way, the largest first."""
+    lead = int(model.lead_of(model.readings(repeated(case, 1)))[0])
+    if isinstance(model.predictor, ForestPredictor):
+        start, shifts = _along_paths(model, model.predictor, case, lead)
+    else:
+        start, shifts = _from_typical(model, case, lead)
+    found = [Contribution(item, case[item.name], shifts[item.name]) for item in model.inputs]
+    return float(model.figure_at(np.array(start))), sorted(found, key=lambda c: -abs(c.shift))
+
+
+def _from_typical(
+    model: Model, case: Mapping[str, float], lead: int
+) -> tuple[float, dict[str, float]]:
+    """An interaction is shared equally."""
+    typical, count = model.typical_case, len(model.inputs)
     # The rows: typical; typical but for each input; the case; the case but for each input.
     cases = {}
     for position, name in enumerate(typical):
         values = np.repeat([typical[name], case[name]], count + 1)
         values[[1 + position, count + 2 + position]] = case[name], typical[name]
         cases[name] = values
-    if not cases:
-        return []
-    added, removed = model.predictor.score(cases).reshape(2, count + 1)
+    added, removed = np.resize(model.readings(cases)[:, lead], (2, count + 1))
     shifts = (added[1:] - added[0] + removed[0] - removed[1:]) / 2
-    found = [
-        Contribution(item, case[item.name], float(shift))
-        for item, shift in zip(model.inputs, shifts, strict=True)
-    ]
-    return sorted(found, key=lambda contribution: -abs(contribution.shift))
+    return added[0], dict(zip(typical, shifts.tolist(), strict=True))
 
 
-def risk_range(model: Model, known: Mapping[str, float]) -> tuple[float, float]:
-    """The lowest and highest risk as the other inputs run over the development data's range."""
-    lowest, highest = model.typical_case | dict(known), model.typical_case | dict(known)
-    for group in _interacting(model, [i.name for i in model.inputs if i.name not in known]):
+def _along_paths(
+    model: Model, forest: ForestPredictor, case: Mapping[str, float], lead: int
+) -> tuple[float, dict[str, float]]:
+    """From the average patient. Each split that the case passes is credited to its input."""
+    root, steps = forest.trees.contributions(design_matrix(forest.terms, repeated(case, 1))[0, 1:])
+    wanted = slice(lead + 1, None) if forest.scale == "cumulative" else slice(lead, lead + 1)
+    start, moves = root[wanted].sum(), np.append(0, steps[:, wanted].sum(axis=1))
+    if forest.scale != "value":  # Shares are stretched, so that they add up on the log odds.
+        odds, gap = logit(start), moves.sum()
+        end = model.readings(repeated(case, 1))[0, lead]
+        moves *= abs((end - odds) / gap) if abs(gap) > 0.01 else 1 / (start * (1 - start))
+        start = odds
+    spans = zip(forest.terms, column_spans(forest.terms), strict=True)
+    return start, {term.inputs[0]: float(moves[span].sum()) for term, span in spans}
+
+
+def crossing_share(model: Model, case: Mapping[str, float]) -> float | None:
+    """How often a refit would put the case in another band, going by the spread of the refits."""
+    if model.stability is None or not model.thresholds:
+        return None
+    cases, lead = repeated(case, 1), model.outcome.lead
+    scores = model.predictor.scores(cases)
+    error = model.stability.spread.errors(model.predictor, model.outcome, cases, scores)[0, lead]
+    reading = model.outcome.readings(scores)[0, lead]
+    edges = np.array([-np.inf, *model.reading_at(np.array(model.thresholds)), np.inf])
+    band = model.band_index(model.figure_at(np.array(reading)))
+    below, within = normal_cdf((edges[band : band + 2] - reading) / max(error, 1e-12))
+    return float(1 - within + below)
+
+
+def figures_within_reach(model: Model, known: Mapping[str, float]) -> Figures:
+    """Of the cases that push each figure furthest, as the unknowns run over their ranges."""
+    start = model.typical_case | dict(known)
+    unknown = [item.name for item in model.inputs if item.name not in known]
+    forest = isinstance(model.predictor, ForestPredictor)
+    tried: list[dict[str, Floats]] = []
+    extremes: dict[str, Floats] = {}
+    for group in _interacting(model, unknown):
         points = min(100, max(2, int(_MOST_COMBINATIONS ** (1 / len(group)) / 2)))
-        grids = [model.input(name).grid(points) for name in group]
-        combinations = dict(zip(group, _combine(grids), strict=True))
-        cases = repeated(lowest, len(combinations[group[0]])) | combinations
-        scores = model.predictor.score(cases)
-        lowest |= {name: combinations[name][scores.argmin()] for name in group}
-        highest |= {name: combinations[name][scores.argmax()] for name in group}
-    ends = model.predict({name: np.array([lowest[name], highest[name]]) for name in lowest})
-    return float(ends.estimate.min()), float(ends.estimate.max())
+        points = max(2, _FOREST_CASES // (2 * len(unknown))) if forest else points
+        combinations = _combine([model.input(name).grid(points) for name in group])
+        values = dict(zip(group, combinations, strict=True))
+        readings = model.readings(repeated(start, len(combinations[0])) | values)
+        ends = np.concatenate([readings.argmin(axis=0), readings.argmax(axis=0)])
+        extremes |= {name: values[name][ends] for name in group}
+        tried.append({name: extremes[name] for name in group})
+    # Where effects do not simply add, one unknown alone can reach further than all together.
+    batches = [repeated(start, len(ends)) | moved for moved in (extremes, *tried[:8])]
+    return model.figures({name: np.concatenate([b[name] for b in batches]) for name in start})
 
 
-def _combine(grids: list[np.ndarray]) -> list[np.ndarray]:
+def _combine(grids: list[Floats]) -> list[Floats]:
     if np.prod([float(len(grid)) for grid in grids]) <= 16 * _MOST_COMBINATIONS:
         return [values.ravel() for values in np.meshgrid(*grids)]
     # Too many interacting unknowns to try every combination.

@@ -1,4 +1,4 @@
-"""The .clinpred file: a zip of JSON that runs no code and must reproduce its own check cases."""
+"""The .clinpred file: a zip of JSON and plain arrays, which must reproduce its check cases."""
 
 import hashlib
 import io
@@ -8,7 +8,6 @@ import zlib
 from pathlib import Path
 
 import numpy as np
-from pydantic import Field
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.files import read_bytes, write_atomically
@@ -20,15 +19,16 @@ SUFFIX = ".clinpred"
 FORMAT = 1
 LARGEST_FILE = 64 * 2**20  # Packed or unpacked.
 _CHECK_CASES = 8
+_ARRAYS = "arrays/"
 
 
 class _Manifest(Frozen):
     format: int
     fingerprint: str
     checksum: str  # Of model.json, which holds more than the fingerprint covers.
-    # Invented cases, spread over each input's range, and their risks and intervals.
+    # Invented cases, spread over each input's range, and their figures and intervals.
     check_cases: dict[str, tuple[float, ...]]
-    check_risks: tuple[tuple[float, ...], ...] = Field(min_length=3, max_length=3)
+    check_figures: tuple[float | None, ...]
 
 
 def to_bytes(model: Model) -> bytes:
@@ -36,20 +36,23 @@ def to_bytes(model: Model) -> bytes:
     for position, item in enumerate(model.inputs):
         grid = item.grid(_CHECK_CASES)
         cases[item.name] = grid[(np.arange(_CHECK_CASES) * (position + 1) + position) % len(grid)]
-    body = model.model_dump_json(indent=1).encode()
+    arrays: dict[str, bytes] = {}
+    body = model.model_dump_json(indent=1, context=arrays).encode()
     manifest = _Manifest(
         format=FORMAT,
         fingerprint=model.fingerprint,
         checksum=hashlib.sha256(body).hexdigest(),
         check_cases={name: tuple(values.tolist()) for name, values in cases.items()},
-        check_risks=_risks(model, cases).tolist(),
+        check_figures=[None if np.isnan(x) else x for x in _figures(model, cases)],
     )
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         header = manifest.model_dump_json(indent=1).encode()
-        for name, content in (("clinpred.json", header), ("model.json", body)):
+        members = {"clinpred.json": header, "model.json": body}
+        members |= {_ARRAYS + name: content for name, content in arrays.items()}
+        for name, content in members.items():
             # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 3)
     return buffer.getvalue()
 
 
@@ -63,6 +66,8 @@ def from_bytes(data: bytes, name: str) -> Model:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if "clinpred.json" not in archive.namelist():
                 raise foreign
+            if sum(entry.file_size for entry in archive.infolist()) > LARGEST_FILE:
+                raise ValueError("too large")
             header = json.loads(_member(archive, "clinpred.json"))
             if header["format"] > FORMAT:
                 raise UserError(
@@ -71,9 +76,14 @@ def from_bytes(data: bytes, name: str) -> Model:
                 )
             manifest = _Manifest.model_validate(header)
             body = _member(archive, "model.json")
+            arrays = {
+                member.removeprefix(_ARRAYS): _member(archive, member)
+                for member in set(archive.namelist())
+                if member.startswith(_ARRAYS)
+            }
         if hashlib.sha256(body).hexdigest() != manifest.checksum:
             raise _damaged(name)
-        model = Model.model_validate_json(body)
+        model = Model.model_validate_json(body, context=arrays)
         _check(model, manifest)
     # Everything that zipfile, json and pydantic raise for bad content.
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
@@ -93,26 +103,25 @@ def load(path: Path) -> Model:
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     entry = archive.getinfo(name)
-    methods = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-    if entry.file_size > LARGEST_FILE or entry.compress_type not in methods:
-        raise ValueError("too large, or packed in a way that cannot be bounded")
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("packed in a way that cannot be bounded")
     with archive.open(entry) as stream:
         return stream.read(entry.file_size + 1)
 
 
 def _check(model: Model, manifest: _Manifest) -> None:
     cases = {name: np.array(values[:_CHECK_CASES]) for name, values in manifest.check_cases.items()}
-    risks = _risks(model, cases)
+    found, expected = _figures(model, cases), np.array(manifest.check_figures, dtype=float)
     if model.fingerprint != manifest.fingerprint:
         raise ValueError("the fingerprint does not match")
-    if not risks.size or not np.allclose(risks, manifest.check_risks, rtol=0, atol=1e-9):
+    if np.isnan(found).all() or not np.allclose(found, expected, 1e-9, 1e-9, equal_nan=True):
         raise ValueError("the check cases fail")
     model.unusual(cases)  # Raises if the envelope does not fit the inputs.
 
 
-def _risks(model: Model, cases: dict[str, Floats]) -> Floats:
-    risks = model.predict(cases)
-    return np.array([risks.estimate, risks.lower, risks.upper])
+def _figures(model: Model, cases: dict[str, Floats]) -> Floats:
+    figures = model.figures(cases)
+    return np.ravel([figures.estimate, figures.lower, figures.upper])
 
 
 def _damaged(name: str) -> UserError:

@@ -7,9 +7,13 @@ from itertools import islice, pairwise, product
 
 import numpy as np
 
-from clinpred_desktop.scoring.arrays import Floats, repeated
+from clinpred_desktop.scoring.arrays import Floats, Ints, repeated
 from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
 from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.outcomes import NumberOutcome
+from clinpred_desktop.scoring.predictors import LinearPredictor
+from clinpred_desktop.scoring.terms import features_of, group_names
+from clinpred_desktop.scoring.ticks import round_step, round_ticks
 from clinpred_desktop.values import number_text
 
 Case = Mapping[str, float]
@@ -29,19 +33,29 @@ class Axis:
     values: Floats
     points: Floats
     ticks: tuple[float, ...]  # The roundest first, so that crowding drops the least useful.
+    names: tuple[str, ...] = ()  # Where the values are levels or bands, what each is called.
+    cuts: tuple[float, ...] = ()
+
+    def name_of(self, tick: float) -> str:
+        return self.names[self._group(tick)] if self.names else number_text(tick, 4)
+
+    def _group(self, values: Floats | float) -> Ints:
+        return np.searchsorted(self.cuts, values, "right") if self.cuts else np.asarray(values, int)
 
     def holds_for(self, case: Case) -> bool:
         if self.input.name not in case or any(case.get(n) != v for n, v in self.given.items()):
             return False
         value = np.clip(case[self.input.name], *self.input.grid(2)[[0, -1]])
-        return bool(self.values[0] <= value <= self.values[-1])
+        return bool(self.cuts or self.values[0] <= value <= self.values[-1])
 
     def points_at(self, values: Floats) -> Floats:
+        if self.cuts:
+            return self.points[self._group(values)]
         return np.interp(values, self.values, self.points)
 
     def value_at(self, points: float) -> float:
         """The value that a marker dragged to `points` stands for."""
-        if isinstance(self.input, CategoryInput):
+        if self.names or isinstance(self.input, CategoryInput):
             return float(self.values[np.abs(self.points - points).argmin()])
         order = np.argsort(self.points)
         value = float(np.interp(points, self.points[order], self.values[order]))
@@ -64,12 +78,18 @@ class Nomogram:
     """Each scale starts at its lowest risk, and the widest spans 100 points."""
 
     def __init__(self, model: Model, grids: Mapping[str, Floats] | None = None) -> None:
-        self.model = model
+        assert isinstance(model.predictor, LinearPredictor)
+        self.model, self._predictor = model, model.predictor
+        self._features = features_of(model.predictor.terms)
         self._ticks = {item.name: _ticks(item) for item in model.inputs}
         self._grids = {
             item.name: np.array(sorted({*_steps(item).tolist(), *self._ticks[item.name]}))
             for item in model.inputs
         } | dict(grids or {})
+        for name, feature in self._features.items():
+            if feature.cuts:  # One value stands for each band.
+                self._ticks[name] = (float(model.input(name).grid(2)[0]), *feature.cuts)
+                self._grids[name] = np.array(self._ticks[name])
         self._scales = _share_out(model)
         spans = []
         for scale in self._scales:
@@ -77,7 +97,10 @@ class Nomogram:
             scale.zero = float(np.min(effects))
             spans.append(float(np.ptp(effects)))
         self.points_per_unit = 100 / (max(spans, default=0) or 1)
-        self.score_at_zero = model.predictor.coefficients[0] + sum(s.zero for s in self._scales)
+        intercept = (
+            self._predictor.coefficients[0] + (0, *self._predictor.steps)[model.outcome.lead]
+        )
+        self.score_at_zero = intercept + sum(scale.zero for scale in self._scales)
         self.most_points = sum(spans) * self.points_per_unit
         self._fixed_axes = [
             [axis for given in _conditions(scale) for axis in self._axes(scale, given)]
@@ -104,22 +127,24 @@ class Nomogram:
             if all(item.name in case for item in (scale.input, *scale.given))
         }
 
-    def risk_at(self, total: Floats | float) -> Floats:
-        return self.model.risk_at(self.score_at_zero + np.asarray(total) / self.points_per_unit)
+    def figure_at(self, total: Floats | float) -> Floats:
+        return self.model.figure_at(self.score_at_zero + np.asarray(total) / self.points_per_unit)
 
-    def total_at(self, risk: Floats) -> Floats:
-        return (self.model.score_at(risk) - self.score_at_zero) * self.points_per_unit
+    def total_at(self, figure: Floats) -> Floats:
+        return (self.model.reading_at(figure) - self.score_at_zero) * self.points_per_unit
 
-    def risk_ticks(self) -> list[float]:
-        """Round risks that some total gives, the most useful first."""
-        low, high = self.risk_at(np.array([0, self.most_points]))
+    def figure_ticks(self) -> list[float]:
+        """Round figures that some total gives, the most useful first."""
+        low, high = self.figure_at(np.array([0, self.most_points]))
+        if isinstance(self.model.outcome, NumberOutcome):
+            return round_ticks(low, high, 12)
         return [percent / 100 for percent in _RISK_TICKS if low <= percent / 100 <= high]
 
     def _effect(self, scale: _Scale, cases: Mapping[str, Floats]) -> Floats:
         size = len(cases[scale.input.name])
         total = np.zeros(size)
         for term, sign, held in scale.parts:
-            total += sign * self.model.predictor.effect(term, {**cases, **repeated(held, size)})
+            total += sign * self._predictor.effect(term, {**cases, **repeated(held, size)})
         return total
 
     def _along(self, scale: _Scale, given: Case) -> Floats:
@@ -133,7 +158,11 @@ class Nomogram:
         item, values = scale.input, self._grids[scale.input.name]
         points = self._points(scale, self._along(scale, given))
         conditions = [f"{o.label}: {o.describe(given[o.name], 4)}" for o in scale.given]
-        stretches = _monotone(points) if isinstance(item, NumberInput) else [slice(None)]
+        if (feature := self._features[item.name]).groups:
+            names, ticks = tuple(group_names(feature, item)), tuple(values.tolist())
+            caption = ", ".join(conditions)
+            return [Axis(item, given, caption, values, points, ticks, names, feature.cuts)]
+        stretches = _monotone(points)
         axes = []
         for stretch in stretches:
             low, high = values[stretch][[0, -1]]
@@ -194,12 +223,6 @@ def _monotone(points: Floats) -> list[slice]:
     moving = np.flatnonzero(np.abs(steps) > 1e-9)
     turns = moving[1:][np.diff(np.sign(steps[moving])) != 0]
     return [slice(a, b + 1) for a, b in pairwise([0, *turns.tolist(), len(points) - 1])]
-
-
-def round_step(span: float, most_steps: int) -> float:
-    """The smallest 1, 2 or 5 times a power of ten that covers `span` in `most_steps`."""
-    power = 10.0 ** math.floor(math.log10(span / most_steps))
-    return next(m * power for m in (1, 2, 5, 10) if span / (m * power) <= most_steps)
 
 
 def _steps(item: Input) -> Floats:

@@ -1,39 +1,57 @@
-"""From inputs to a score, and from the score, link by link, to a risk."""
+"""From inputs to scores: a row for each case, and a column for each that the outcome needs."""
 
-from typing import Literal, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from clinpred_desktop.schema import Frozen
-from clinpred_desktop.scoring.arrays import Z95, Cases, Floats, expit, logit
-from clinpred_desktop.scoring.terms import Term, column_spans, design_matrix
+from clinpred_desktop.scoring.arrays import Cases, Floats, logit
+from clinpred_desktop.scoring.packed import Packed
+from clinpred_desktop.scoring.terms import Term, column_spans, design_matrix, width_of
+
+if TYPE_CHECKING:
+    from clinpred_desktop.scoring.trees import Trees
 
 MOST_COEFFICIENTS = 1000
+LeafScale = Literal["value", "cumulative", "ratios"]
 
 
 class LinearPredictor(Frozen):
+    """One sum. Any further scores, for later levels or horizons, are `steps` away from it."""
+
     kind: Literal["linear"] = "linear"
     terms: tuple[Term, ...]
     coefficients: tuple[float, ...] = Field(max_length=MOST_COEFFICIENTS)  # The intercept first.
-    covariance: tuple[tuple[float, ...], ...]
+    steps: tuple[float, ...] = ()
 
     @model_validator(mode="after")
     def _has_matching_sizes(self) -> Self:
-        width = 1 + sum(term.width for term in self.terms)
-        if {len(self.coefficients), len(self.covariance), *map(len, self.covariance)} != {width}:
+        if len(self.coefficients) != width_of(self.terms):
             raise ValueError("the coefficients do not fit the terms")
         return self
 
-    def score(self, cases: Cases) -> Floats:
-        return design_matrix(self.terms, cases) @ np.array(self.coefficients)
+    @property
+    def score_count(self) -> int:
+        return 1 + len(self.steps)
 
-    def score_with_interval(self, cases: Cases) -> tuple[Floats, Floats, Floats]:
-        design = design_matrix(self.terms, cases)
-        score = design @ np.array(self.coefficients)
-        variance = np.einsum("ij,ij->i", design @ np.array(self.covariance), design)
-        margin = Z95 * np.sqrt(np.maximum(variance, 0))
-        return score, score - margin, score + margin
+    @property
+    def parameters(self) -> Floats:
+        return np.array(self.coefficients + self.steps)
+
+    def scores(self, cases: Cases) -> Floats:
+        total = design_matrix(self.terms, cases) @ np.array(self.coefficients)
+        return total[:, None] + np.array((0, *self.steps))
+
+    def score_covariances(self, cases: Cases, covariance: Floats) -> Floats:
+        design, width = design_matrix(self.terms, cases), len(self.coefficients)
+        padded = np.insert(np.insert(covariance, width, 0, axis=0), width, 0, axis=1)
+        products = design @ padded[:width]
+        shared, crossed = np.vecdot(products[:, :width], design), products[:, width:]
+        return (
+            shared[:, None, None] + crossed[:, None] + crossed[..., None] + padded[width:, width:]
+        )
 
     def effect(self, term: int, cases: Cases) -> Floats:
         """What one term adds to the score."""
@@ -41,11 +59,79 @@ class LinearPredictor(Frozen):
         return self.terms[term].columns(cases) @ np.array(coefficients)
 
 
-class LogisticLink(Frozen):
-    kind: Literal["logistic"] = "logistic"
+class MultinomialPredictor(Frozen):
+    """A sum of its own for each score."""
 
-    def apply(self, score: Floats) -> Floats:
-        return expit(score)
+    kind: Literal["multinomial"] = "multinomial"
+    terms: tuple[Term, ...]
+    coefficients: tuple[tuple[float, ...], ...] = Field(min_length=1)
 
-    def invert(self, risk: Floats) -> Floats:
-        return logit(risk)
+    @model_validator(mode="after")
+    def _has_matching_sizes(self) -> Self:
+        if set(map(len, self.coefficients)) != {width_of(self.terms)}:
+            raise ValueError("the coefficients do not fit the terms")
+        return self
+
+    @property
+    def score_count(self) -> int:
+        return len(self.coefficients)
+
+    @property
+    def parameters(self) -> Floats:
+        return np.ravel(self.coefficients)
+
+    def scores(self, cases: Cases) -> Floats:
+        return design_matrix(self.terms, cases) @ np.array(self.coefficients).T
+
+    def score_covariances(self, cases: Cases, covariance: Floats) -> Floats:
+        design, count = design_matrix(self.terms, cases), self.score_count
+        blocks = covariance.reshape(count, design.shape[1], count, -1)
+        rows = [
+            np.matvec((design @ b.reshape(len(b), -1)).reshape(len(design), count, -1), design)
+            for b in blocks
+        ]
+        return np.stack(rows, axis=1)
+
+
+class ForestPredictor(Frozen):
+    """The mean of many trees, whose leaves hold a value or the share of each level."""
+
+    kind: Literal["forest"] = "forest"
+    terms: tuple[Term, ...]
+    packed: Packed
+    scale: LeafScale
+    # Every tree can agree, but no level is ever certain: each share is at least about this.
+    floor: float = Field(gt=0, lt=0.5)
+
+    @model_validator(mode="after")
+    def _has_matching_sizes(self) -> Self:
+        if self.trees.columns >= width_of(self.terms):
+            raise ValueError("the trees do not fit the terms")
+        return self
+
+    @cached_property
+    def trees(self) -> "Trees":
+        from clinpred_desktop.scoring.trees import Trees
+
+        return Trees.from_bytes(self.packed)
+
+    @property
+    def score_count(self) -> int:
+        return self.trees.outputs - (self.scale != "value")
+
+    def scores(self, cases: Cases) -> Floats:
+        means = self.trees.mean(design_matrix(self.terms, cases)[:, 1:])
+        return leaf_scores(means, self.scale, self.floor)
+
+
+def leaf_scores(means: Floats, scale: LeafScale, floor: float) -> Floats:
+    if scale == "value":
+        return means
+    shares = (means + floor) / (means + floor).sum(axis=1, keepdims=True)
+    if scale == "ratios":
+        return np.log(shares[:, 1:] / shares[:, :1])
+    return logit(shares[:, :0:-1].cumsum(axis=1)[:, ::-1])
+
+
+Additive = LinearPredictor | MultinomialPredictor
+Predictor = Annotated[Additive | ForestPredictor, Field(discriminator="kind")]

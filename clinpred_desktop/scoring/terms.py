@@ -10,36 +10,54 @@ from pydantic import Field, model_validator
 
 from clinpred_desktop.schema import Frozen
 from clinpred_desktop.scoring.arrays import Cases, Floats, size_of
-from clinpred_desktop.scoring.inputs import MOST_LEVELS
+from clinpred_desktop.scoring.inputs import MOST_LEVELS, CategoryInput, Input
+from clinpred_desktop.values import number_text
 
 
 class Feature(Frozen):
-    """One input, coded: dummies for a category; else the number, its log, or a spline of either."""
+    """One input, coded: dummies for its levels or bands; or the number, its log, or a spline."""
 
     input: str
     levels: int = Field(default=0, ge=0, le=MOST_LEVELS)
     log_shift: float | None = None
     knots: tuple[float, ...] = ()  # On the log scale, where there is a log.
+    cuts: tuple[float, ...] = Field(default=(), max_length=MOST_LEVELS)  # Where bands start.
+    # A finding has a dummy for its first level too, so that each is a log likelihood ratio.
+    finding: bool = False
 
     @model_validator(mode="after")
-    def _has_usable_knots(self) -> Self:
+    def _has_one_usable_shape(self) -> Self:
         if self.knots and (len(self.knots) < 3 or np.diff(self.knots).min() <= 0):
             raise ValueError("a spline needs three or more rising knots")
+        if self.cuts and (self.knots or self.levels or (np.diff(self.cuts) <= 0).any()):
+            raise ValueError("bands need a plain number and rising cuts")
+        if self.finding and not self.groups:
+            raise ValueError("a finding needs levels or bands")
         return self
 
     @property
+    def groups(self) -> int:
+        """How many levels or bands it has."""
+        return len(self.cuts) + 1 if self.cuts else self.levels
+
+    @property
     def width(self) -> int:
-        return max(self.levels - 1, len(self.knots) - 1, 1)
+        return max(self.groups - (not self.finding), len(self.knots) - 1, 1)
 
     def transform(self, values: Floats) -> Floats:
         return values if self.log_shift is None else np.log(values + self.log_shift)
 
+    def group_of(self, values: Floats) -> Floats:
+        return np.searchsorted(self.cuts, values, "right") + 0 * values if self.cuts else values
+
     def columns(self, values: Floats) -> Floats:
+        first = int(not self.finding)
         if values.ndim == 2:  # An imputed category is a share of each level.
-            return values[:, 1:]
-        if self.levels:
+            return values[:, first:]
+        if self.groups:
             # Multiplying keeps a blank as NaN, where a comparison would make it the reference.
-            return (values[:, None] == np.arange(1, self.levels)) + 0 * values[:, None]
+            groups = self.group_of(values)[:, None]
+            return (groups == np.arange(first, self.groups)) + 0 * groups
         scaled = self.transform(values)
         return spline_basis(scaled, self.knots) if self.knots else scaled[:, None]
 
@@ -84,3 +102,20 @@ def column_spans(terms: Sequence[Term]) -> list[slice]:
     """Where each term lies in the design matrix, whose first column is the intercept."""
     ends = np.cumsum([1, *(term.width for term in terms)]).tolist()
     return [slice(start, end) for start, end in pairwise(ends)]
+
+
+def width_of(terms: Sequence[Term]) -> int:
+    return 1 + sum(term.width for term in terms)
+
+
+def features_of(terms: Sequence[Term]) -> dict[str, Feature]:
+    return {feature.input: feature for term in terms for feature in term.features}
+
+
+def group_names(feature: Feature, item: Input) -> list[str]:
+    """What its levels or bands are called."""
+    if isinstance(item, CategoryInput):
+        return list(item.levels)
+    cuts = [number_text(cut, 8) for cut in feature.cuts]
+    between = [f"{low} to under {high}" for low, high in pairwise(cuts)]
+    return [f"under {cuts[0]}", *between, f"{cuts[-1]} or more"]

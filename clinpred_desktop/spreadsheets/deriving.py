@@ -22,7 +22,7 @@ _OPERATORS = {
     "=": operator.eq,
     "!=": operator.ne,
 }
-_DAYS = {"hours": 1 / 24, "days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
+DAYS = {"hours": 1 / 24, "days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
 
 
 def holds(condition: Condition, column: Column) -> Floats:
@@ -73,6 +73,6 @@ def derive(item: Derived, find: Callable[[str], Column]) -> Column:
             Raw(item.name, cells, rows, {}, ("No", "Yes")), item.name, (), Kind.YES_NO, sources
         )
     start, end = sources = tuple(source.as_kind(Kind.DATE) for source in sources)
-    cells = Cells.of_numbers(((end.values - start.values) / _DAYS[item.unit]).round(6))
+    cells = Cells.of_numbers(((end.values - start.values) / DAYS[item.unit]).round(6))
     raw = Raw(item.name, cells, rows, {}, unit=item.unit)
     return Column(raw, item.name, (), Kind.NUMBER, sources)

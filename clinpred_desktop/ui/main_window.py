@@ -65,6 +65,7 @@ class MainWindow(QMainWindow):
         self.addAction("Lock", QKeySequence("Ctrl+L")).triggered.connect(self.lock.engage)
         self.session.user_changed.connect(self._show_user)
         self.session.model_wanted.connect(self._assess_with)
+        self.session.replay_wanted.connect(lambda model, path: self.go("Build").replay(model, path))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self.go("Assess")
 
@@ -99,6 +100,8 @@ class MainWindow(QMainWindow):
             event.ignore()
             build.unless_unsaved(self.close)
             return
+        if build:
+            build.build.keep_unfinished()
         self.session.close()
         super().closeEvent(event)
 

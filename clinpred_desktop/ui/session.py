@@ -50,6 +50,7 @@ class Session(QObject):
     library_changed = Signal()
     recorded = Signal()
     model_wanted = Signal(object)  # To assess with.
+    replay_wanted = Signal(object, object)  # A model, and the file to fit its recipe to.
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

@@ -1,53 +1,45 @@
-"""From a table and a recipe to a model and its report."""
+"""From prepared rows to a model and its report."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from clinpred_desktop.errors import Progress, UserError, unwatched
 from clinpred_desktop.evaluation.performance import Evaluation
-from clinpred_desktop.fitting.cohort import Cohort
-from clinpred_desktop.fitting.fit import fit
+from clinpred_desktop.fitting.comparison import Comparison, Entry
+from clinpred_desktop.fitting.fit import Fit, fit, stored
+from clinpred_desktop.fitting.methods.registry import method_of
 from clinpred_desktop.fitting.recipe import Recipe
-from clinpred_desktop.library.examples import Example
+from clinpred_desktop.fitting.study import Estimated
+from clinpred_desktop.fitting.validation import Validated
+from clinpred_desktop.reports.comparison import comparison_section, usual_threshold
 from clinpred_desktop.reports.content import Report
-from clinpred_desktop.reports.model_report import DataUsed, build_report
-from clinpred_desktop.scoring.arrays import Floats
-from clinpred_desktop.scoring.model import Band, Model, Status
-from clinpred_desktop.spreadsheets.column import Column
-from clinpred_desktop.spreadsheets.reading import Reading
-from clinpred_desktop.spreadsheets.table import Table
-from clinpred_desktop.values import fold, tidy
-from clinpred_desktop.wording import listed, quoted
-from clinpred_desktop.workflows.checks import Finding, check_data
-from clinpred_desktop.workflows.rows import (
-    IncompleteRows,
-    MissingCost,
-    Selection,
-    outcome_column,
-    place_levels,
-    stop_at_doubts,
+from clinpred_desktop.reports.model_report import build_report
+from clinpred_desktop.reports.sections.checks import fit_sections
+from clinpred_desktop.scoring.model import MOST_BANDS, Band, Model, Status
+from clinpred_desktop.scoring.outcomes import (
+    BinaryOutcome,
+    Outcome,
+    SurvivalOutcome,
+    UnorderedOutcome,
 )
-
-
-@dataclass(frozen=True)
-class Prepared:
-    recipe: Recipe  # In the sheet's own spellings, with labels and units filled in.
-    reading: Reading  # What the model keeps of how the sheet was read.
-    cohort: Cohort
-    data: DataUsed
-    missing: MissingCost | None
-    findings: list[Finding]
-    row_notes: list[str]
-    example: Example | None
+from clinpred_desktop.values import fold, match_level, tidy, yes_or_no
+from clinpred_desktop.wording import capitalised, listed
+from clinpred_desktop.workflows.preparing import Prepared
 
 
 @dataclass(frozen=True)
 class Built:
     model: Model
-    evaluation: Evaluation
+    fitted: Fit
     prepared: Prepared
+    comparison: Comparison | None = None  # From which its method was chosen.
+    test: Evaluation | None = None
+
+    @property
+    def evaluation(self) -> Evaluation:
+        """The best evidence that there is."""
+        return self.test or self.fitted.evaluation
 
     @property
     def warnings(self) -> list[str]:
@@ -57,129 +49,117 @@ class Built:
     def finished(self, name: str, bands: Sequence[Band]) -> "Built":
         if not 0 < len(tidy(name)) <= 200:
             raise UserError("The model needs a name.", "Type one of up to 200 characters.")
-        return replace(self, model=self.model.replace(name=tidy(name), bands=checked_bands(bands)))
+        bands = checked_bands(bands, self.model.outcome)
+        return replace(self, model=self.model.replace(name=tidy(name), bands=bands))
 
     def report(self, status: Status) -> Report:
-        return build_report(self.model, status, self.evaluation, self.prepared.data, self.warnings)
+        further = fit_sections(self.model, self.fitted)
+        if self.comparison:
+            threshold = (
+                next(iter(self.model.thresholds), None)
+                if usual_threshold(self.comparison)
+                else None
+            )
+            further.insert(0, comparison_section(self.comparison, threshold))
+        data = self.prepared.data
+        return build_report(
+            self.model, status, self.evaluation, data, self.warnings, further=further
+        )
 
 
-def checked_bands(bands: Sequence[Band]) -> tuple[Band, ...]:
-    ordered = tuple(sorted(bands, key=lambda band: band.start))
+def checked_bands(bands: Sequence[Band], outcome: Outcome) -> tuple[Band, ...]:
+    if isinstance(outcome, UnorderedOutcome):
+        actions = {match_level(band.name, outcome.levels): band.action for band in bands}
+        if None in actions:
+            raise UserError(
+                "Each band of this outcome is a level.", f"Name them {listed(outcome.levels)}."
+            )
+        return tuple(
+            Band(name=level, action=actions.get(at, "")) for at, level in enumerate(outcome.levels)
+        )
+    ordered = tuple(sorted(bands, key=lambda band: -math.inf if band.start is None else band.start))
     if len({band.start for band in ordered}) < len(ordered):
-        raise UserError("Two bands start at the same risk.", "Change or remove one of them.")
+        raise UserError("Two bands start at the same place.", "Change or remove one of them.")
     if len({fold(band.name) for band in ordered}) < len(ordered):
         raise UserError("Two bands have the same name.", "Rename one of them.")
-    if not 0 < len(ordered) <= 20 or ordered[0].start != 0:
-        raise UserError("The lowest band must start at 0%.", "Give up to 20 bands, from 0% up.")
+    if not 0 < len(ordered) <= MOST_BANDS or ordered[0].start is not None:
+        raise UserError(
+            "The lowest band must start at 0%.", f"Give up to {MOST_BANDS} bands, from 0% up."
+        )
     return ordered
 
 
-def prepare(table: Table, recipe: Recipe, example: Example | None = None) -> Prepared:
-    """Everything short of fitting. It stops at the first thing that the user must decide."""
-    outcome = outcome_column(table, recipe.outcome.column)
-    recipe, predictors = _in_sheet_terms(table, recipe, outcome)
-    columns = [outcome, *predictors.values()]
-    stop_at_doubts(table, columns)
-    recipe = recipe.replace(outcome=place_levels(table, outcome, recipe.outcome))
-
-    selection = Selection(table)
-    events = selection.events(outcome, recipe.outcome)
-    findings = check_data(table, recipe, predictors, selection.kept, events)
-    everything = {name: column.values for name, column in predictors.items()}
-    missing = selection.missing_cost(everything, events)
-    try:
-        selection.handle_missing(everything, events, recipe.missing)
-    except IncompleteRows as stop:
-        # A predictor that gives the outcome away is often the one that is missing.
-        stop.advice = [finding.text for finding in findings if finding.serious]
-        raise
-    if not selection.kept.any():
-        raise UserError("No rows are left to fit.", " ".join(selection.warnings))
-
-    cases, levels = {}, {}
-    for name, column in predictors.items():
-        cases[name] = column.values[selection.kept]
-        if column.kind.has_levels:
-            cases[name], levels[name] = _levels_in_use(cases[name], column.levels)
-    cohort = Cohort(cases, levels, events[selection.kept], selection.patients(recipe.patient))
-    source = f"the example {example.title} ({example.citation})" if example else table.name
-    deciding = [table.column(condition.column) for condition, _ in table.restrictions]
-    used = [c for column in columns + deciding for c in column.with_sources]
-    reading = table.reading
-    # The next file may lack a level that a condition names, or too many to show their order.
-    for column in deciding + [source for c in used for source in c.sources]:
-        if column.kind.has_levels:
-            reading = reading.with_kind(column.name, column.kind)
-            reading = reading.with_order(column.name, column.raw.order or column.levels)
-    reading = reading.lasting(name for c in used for name in (c.name, c.label, *c.aliases))
-    data = selection.data_used(cohort, used, source)
-    return Prepared(recipe, reading, cohort, data, missing, findings, selection.warnings, example)
-
-
-def build(prepared: Prepared, progress: Progress = unwatched) -> Built:
+def build(
+    prepared: Prepared, progress: Progress = unwatched, comparison: Comparison | None = None
+) -> Built:
     # A predictor that gives the outcome away must be known to whoever later uses the model.
     serious = [finding.text for finding in prepared.findings if finding.serious]
+    recipe = prepared.recipe
     try:
-        fitted = fit(prepared.recipe, prepared.cohort, prepared.data.source, progress)
+        fitted = fit(
+            recipe, prepared.cohort, prepared.data.source, progress, _done_in(comparison, prepared)
+        )
     except UserError as error:
         # It may also be why nothing could be fitted.
         raise UserError(error.cause, " ".join([error.remedy, *serious]).strip()) from None
-    origin = fitted.model.provenance
+    model, origin = fitted.model, fitted.model.provenance
+    everyone = prepared.test.cohort if prepared.test else prepared.cohort
     provenance = origin.replace(
+        recipe=stored(recipe.replace(method=method_of(recipe).name)),
         reading=prepared.reading.model_dump(mode="json"),
-        notes=(*serious, *origin.notes),
+        # Of the whole sheet, so that validating on it later is seen to be apparent.
+        data_fingerprint=everyone.only(item.name for item in model.inputs).fingerprint,
+        notes=(*serious, *origin.notes, *_choice_notes(comparison, recipe)),
     )
-    model = fitted.model.replace(provenance=provenance, example=prepared.example is not None)
+    model = model.replace(provenance=provenance, example=prepared.example is not None)
     rest = replace(prepared, findings=[f for f in prepared.findings if not f.serious])
-    return Built(model, fitted.evaluation, rest)
+    return Built(model, fitted, rest, comparison)
 
 
-def _in_sheet_terms(
-    table: Table, recipe: Recipe, outcome: Column
-) -> tuple[Recipe, dict[str, Column]]:
-    columns: dict[str, Column] = {}
-    predictors = []
-    for predictor in recipe.predictors:
-        column = table.column(predictor.column)
-        if column.name == outcome.name or column.name in columns:
-            role = "the outcome" if column.name == outcome.name else "a predictor already"
-            raise UserError(f"{column.name} is {role}.", "Take it out of the predictors.")
-        if not column.kind.can_predict:
-            texts = dict.fromkeys(column.raw.cells.text(row) for row in range(min(len(table), 50)))
-            examples = listed([quoted(text) for text in texts if text][:3])
-            raise UserError(
-                f"{column.name} is of the type “{column.kind}”, which cannot be a predictor. "
-                f"It holds {examples or 'no values at first'}.",
-                "Leave it out or, if it is really a number or a category, change its type "
-                "(--number or --category).",
-            )
-        columns[column.name] = column
-        unit = column.typed.unit if predictor.unit is None else predictor.unit
-        label = predictor.label or usual_label(column)
-        predictors.append(predictor.replace(column=column.name, label=label, unit=unit))
-
-    pairs = []
-    for pair in recipe.interactions:
-        names = tuple(table.column(name).name for name in pair)
-        if names[0] == names[1] or not columns.keys() >= set(names):
-            raise UserError(
-                f"An interaction needs two different predictors, which {listed(names)} are not.",
-                "Make both of them predictors.",
-            )
-        pairs += [] if names in pairs or names[::-1] in pairs else [names]
-    patient = recipe.patient and table.column(recipe.patient).name
-    return recipe.replace(predictors=predictors, interactions=pairs, patient=patient), columns
-
-
-def usual_label(column: Column) -> str:
-    """A name in brackets stays in the label unless it is the column's unit."""
+def _done_in(
+    comparison: Comparison | None, prepared: Prepared
+) -> tuple[Estimated, Validated] | None:
+    """A tuned method's validation would be the very one that the comparison made."""
+    recipe = prepared.recipe
+    if comparison is None or not method_of(recipe).tuned or recipe.validation.scheme == "bootstrap":
+        return None
+    if comparison.cohort.fingerprint != prepared.cohort.fingerprint:
+        return None
+    entry = next(
+        (e for e in comparison.fitted if e.recipe.method == recipe.method and not e.without), None
+    )
     return (
-        tidy((column.label if column.typed.unit else column.name).replace("_", " ")) or column.name
+        (entry.estimated, entry.validated)
+        if entry and entry.estimated and entry.validated
+        else None
     )
 
 
-def _levels_in_use(values: Floats, levels: Sequence[str]) -> tuple[Floats, tuple[str, ...]]:
-    """A level that no fitted row has is unknown to the model."""
-    used = np.unique(values[~np.isnan(values)])
-    renumbered = np.where(np.isnan(values), np.nan, used.searchsorted(values))
-    return renumbered, tuple(levels[int(position)] for position in used)
+def _choice_notes(comparison: Comparison | None, recipe: Recipe) -> list[str]:
+    if comparison is None or recipe.method == comparison.recommended.recipe.method:
+        return []
+    return [
+        f"It was picked from {len(comparison.fitted)} models compared on the same rows, "
+        "in place of "
+        f"the one recommended ({comparison.recommended.label}). Picking a winner flatters "
+        "it a little."
+    ]
+
+
+def with_choice(prepared: Prepared, entry: Entry) -> Prepared:
+    """On the rows that were compared, even where fewer predictors would have left fewer out."""
+    recipe = prepared.recipe.without(entry.without).replace(method=entry.recipe.method)
+    return replace(prepared, recipe=recipe)
+
+
+def usual_name(outcome: Outcome) -> str:
+    column = outcome.column.replace("_", " ")
+    if not isinstance(outcome, BinaryOutcome | SurvivalOutcome):
+        return capitalised(outcome.label or column)[:200]
+    event = "" if yes_or_no(outcome.events[0]) else listed(outcome.events, "or")
+    when = (
+        outcome.horizon
+        if isinstance(outcome, BinaryOutcome)
+        else outcome.by_when(outcome.horizons[0])
+    )
+    return capitalised(tidy(f"{event} {column} {when}"))[:200]

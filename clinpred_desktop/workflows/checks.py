@@ -8,12 +8,14 @@ import numpy as np
 from clinpred_desktop.evaluation.discrimination import auc_of
 from clinpred_desktop.fitting.recipe import Recipe
 from clinpred_desktop.scoring.arrays import Flags, Floats, Ints
+from clinpred_desktop.scoring.outcomes import NumberOutcome
 from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.kinds import looks_like_codes
 from clinpred_desktop.spreadsheets.reading import Kind
 from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.values import number_text
 from clinpred_desktop.wording import count, listed, quoted, rows_named
+from clinpred_desktop.workflows.observing import Observed
 
 _RARE_LEVEL = 5
 _SAMPLE = 50_000
@@ -26,19 +28,30 @@ class Finding:
 
 
 def check_data(
-    table: Table, recipe: Recipe, predictors: Mapping[str, Column], rows: Flags, events: Flags
+    table: Table, recipe: Recipe, predictors: Mapping[str, Column], rows: Flags, observed: Observed
 ) -> list[Finding]:
     """`rows` are those with an outcome, before any are left out for a missing predictor."""
     found = [*_duplicates(table, rows), *([] if recipe.patient else repeated_patients(table, rows))]
     logged = {p.column for p in recipe.predictors if p.log_shift is not None}
-    numbers, events = table.rows[rows], events[rows]
+    numbers, events = table.rows[rows], observed.two_sides(rows)[rows]
+    if isinstance(observed.outcome, NumberOutcome) and rows.any():
+        name, values = observed.outcome.column, observed.values[rows]
+        found += _outliers(name, values, numbers, "Check those values.")
+        if looks_like_codes(values):
+            found.append(
+                Finding(
+                    f"{name} is predicted as a number. If its values are codes, treat "
+                    "them as levels."
+                )
+            )
     for name, column in predictors.items():
         values = column.values[rows]
         if np.isnan(values).all() or events.all() or not events.any():
             continue
-        found += _gives_away(name, column, values, events) or _missing_by_outcome(
-            name, values, events
-        )
+        if signs := _gives_away(name, column, values, events):
+            found += signs
+        elif observed.events is not None:
+            found += _missing_by_outcome(name, values, events)
         if column.kind is not Kind.NUMBER:
             found += _rare_levels(name, column, values)
         elif column.sources and (values < 0).any():
@@ -48,7 +61,7 @@ def check_data(
             text = f"{name} is used as a number. If its values are codes, make it a category."
             found.append(Finding(text))
         elif name not in logged:
-            found += _outliers(name, values, numbers)
+            found += _outliers(name, values, numbers, "Check those values, or use its log.")
     found += _collinear({n: c.values[rows] for n, c in predictors.items() if len(c.levels) <= 2})
     return sorted(found, key=lambda finding: not finding.serious)
 
@@ -145,7 +158,7 @@ def _rare_levels(name: str, column: Column, values: Floats) -> Iterator[Finding]
         )
 
 
-def _outliers(name: str, values: Floats, numbers: Ints) -> Iterator[Finding]:
+def _outliers(name: str, values: Floats, numbers: Ints, advice: str) -> Iterator[Finding]:
     low, middle, high = np.nanquantile(values[:: len(values) // _SAMPLE + 1], [0.05, 0.5, 0.95])
     # Each side is judged by its own spread, so that a skewed marker's tail is not suspect.
     far = (values > middle + 6 * (high - middle)) | (values < middle - 4 * (middle - low))
@@ -153,8 +166,7 @@ def _outliers(name: str, values: Floats, numbers: Ints) -> Iterator[Finding]:
         worst = number_text(values[far][np.abs(values[far] - middle).argmax()], 6)
         yield Finding(
             f"{name} is far from the rest in {rows_named(numbers[far].tolist())} (as far as "
-            f"{worst}, against a median of {number_text(middle, 6)}). Check those values, or use "
-            "its log."
+            f"{worst}, against a median of {number_text(middle, 6)}). {advice}"
         )
 
 

@@ -18,6 +18,7 @@ from clinpred_desktop.scoring.model import Model, Status
 
 if TYPE_CHECKING:
     from clinpred_desktop.casebook.casebook import Casebook
+    from clinpred_desktop.library.history import History
 
 
 def machine_folder() -> Path:
@@ -46,6 +47,12 @@ class Clinic:
         else:
             self.folder = self.own_folder
         self.library = Library(self.folder / "models")
+
+    @property
+    def history(self) -> "History":
+        from clinpred_desktop.library.history import History
+
+        return History(self.library.folder)
 
     @property
     def is_set_up(self) -> bool:

@@ -13,7 +13,7 @@ from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.reading import Kind, Reading
 from clinpred_desktop.spreadsheets.table import Table
-from clinpred_desktop.values import fold, match_level
+from clinpred_desktop.values import fold, match_level, tidy
 from clinpred_desktop.wording import quoted
 
 
@@ -90,11 +90,7 @@ def _as_levels(item: CategoryInput, column: Column) -> Matched:
 
 def _as_numbers(item: NumberInput, column: Column) -> Matched:
     values, unit = column.values, column.typed.unit
-    if unit and item.unit and not _same_unit(unit, item.unit):
-        raise UserError(
-            f"{column.name} is in {unit}, and the model wants {item.label} in {item.unit}.",
-            "Convert the column, or correct the unit in its name.",
-        )
+    check_unit(column, item.unit, item.label)
     # A spreadsheet keeps 12% as 0.12, and which of the two is exported varies.
     if unit == "%" and not item.unit and item.seen.highest <= 1:
         values = values / 100
@@ -114,6 +110,21 @@ def _as_numbers(item: NumberInput, column: Column) -> Matched:
         np.flatnonzero(impossible), f"{item.label} is not possible. {item.limits_text}"
     )
     return Matched(column, np.where(impossible, np.nan, values), [refusal])
+
+
+def check_unit(column: Column, wanted: str, label: str) -> None:
+    if column.typed.unit and wanted and not _same_unit(column.typed.unit, wanted):
+        raise UserError(
+            f"{column.name} is in {column.typed.unit}, and the model wants {label} in {wanted}.",
+            "Convert the column, or correct the unit in its name.",
+        )
+
+
+def usual_label(column: Column) -> str:
+    """A name in brackets stays in the label unless it is the column's unit."""
+    return (
+        tidy((column.label if column.typed.unit else column.name).replace("_", " ")) or column.name
+    )
 
 
 def _same_unit(first: str, second: str) -> bool:

@@ -10,15 +10,12 @@ from clinpred_desktop.fitting.cohort import Cohort
 from clinpred_desktop.fitting.recipe import Missing
 from clinpred_desktop.reports.model_report import DataUsed
 from clinpred_desktop.scoring.arrays import Flags, Floats, Ints
-from clinpred_desktop.scoring.model import BinaryOutcome
 from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.reading import Kind
 from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.spreadsheets.typed import Doubt
-from clinpred_desktop.values import match_level, yes_or_no
-from clinpred_desktop.wording import count, listed, quoted, rows_named
+from clinpred_desktop.wording import count, listed
 
-MOST_OUTCOME_LEVELS = 12
 # Past this, a coefficient mostly reflects the guesses, and can come out wild with a tight interval.
 _MOST_IMPUTED = 0.5
 _MOST_LISTED = 200
@@ -32,24 +29,13 @@ class Unanswered(UserError):
         self.doubts = doubts
 
 
-class UnplacedLevel(UserError):
-    """An outcome has a level that is neither the event nor its absence."""
-
-    def __init__(self, column: str, level: str, rows: Sequence[int]) -> None:
-        super().__init__(
-            f"{column}: is {quoted(level)}, in {rows_named(rows)}, the event, no event, "
-            "or to be left out?"
-        )
-        self.level = level
-
-
 @dataclass(frozen=True)
 class MissingCost:
     """What leaving incomplete rows out would lose, and what imputing would make up."""
 
     rows: int
     incomplete: int
-    events_lost: int
+    events_lost: int | None
     cells: int
     columns: tuple[str, ...]
 
@@ -60,10 +46,9 @@ class MissingCost:
 
     @property
     def of_dropping(self) -> str:
-        return (
-            f"loses {count(self.incomplete, 'row')} of {self.rows:,} "
-            f"({self.incomplete / self.rows:.0%}) and {count(self.events_lost, 'event')}"
-        )
+        events = "" if self.events_lost is None else f" and {count(self.events_lost, 'event')}"
+        share = self.incomplete / self.rows
+        return f"loses {count(self.incomplete, 'row')} of {self.rows:,} ({share:.0%}){events}"
 
     @property
     def of_imputing(self) -> str:
@@ -88,55 +73,6 @@ def stop_at_doubts(table: Table, columns: Iterable[Column]) -> None:
         raise Unanswered(doubts)
 
 
-def outcome_column(table: Table, name: str) -> Column:
-    column = table.column(name).as_kind(Kind.CATEGORY)
-    if len(column.typed.levels) > MOST_OUTCOME_LEVELS:
-        raise UserError(
-            f"{column.name} has {len(column.typed.levels):,} different values, so it is not a "
-            "yes/no outcome.",
-            "Choose another column, or derive an outcome from a cut-off.",
-        )
-    return column
-
-
-def no_such_level(column: Column, events: Sequence[str]) -> UserError:
-    return UserError(
-        f"{column.name} has no level {listed([*map(quoted, events)], 'or')}.",
-        f"Name the event from {listed(column.levels)}."
-        if column.levels
-        else "The column is empty.",
-    )
-
-
-def place_levels(table: Table, column: Column, outcome: BinaryOutcome) -> BinaryOutcome:
-    """The outcome in this column's own spellings, with its plain opposite filled in."""
-    levels = column.levels
-
-    def found(names: Sequence[str]) -> list[str]:
-        positions = (match_level(name, levels) for name in names)
-        return list(dict.fromkeys(levels[p] for p in positions if p is not None))
-
-    events, left_out = found(outcome.events), found(outcome.left_out)
-    if not events:
-        raise no_such_level(column, outcome.events)
-    non_events = [level for level in found(outcome.non_events) if level not in events + left_out]
-    rows = {
-        level: table.rows[(column.values == p) & table.included] for p, level in enumerate(levels)
-    }
-    rest = [lv for lv in levels if lv not in events + left_out + non_events and len(rows[lv])]
-    # "No" is the opposite of "Yes" whatever else has been named as no event.
-    opposites = {not meaning for meaning in map(yes_or_no, events) if meaning is not None}
-    plain = [level for level in rest if yes_or_no(level) in opposites]
-    if rest and not (plain or non_events):
-        plain = [max(rest, key=lambda level: (yes_or_no(level) is not None, len(rows[level])))]
-    non_events, rest = plain + non_events, [level for level in rest if level not in plain]
-    if rest:
-        raise UnplacedLevel(column.name, rest[0], rows[rest[0]].tolist())
-    return outcome.replace(
-        column=column.name, events=events, non_events=non_events, left_out=left_out
-    )
-
-
 class Selection:
     """Rows are left out one reason at a time, and each step is noted."""
 
@@ -156,25 +92,18 @@ class Selection:
             )
             self.kept &= ~rows
 
-    def events(self, column: Column, outcome: BinaryOutcome) -> Flags:
-        """For every row of the table. Those with no usable outcome are left out."""
-        self.leave_out(np.isnan(column.values), f"no {column.name}")
-        for level in outcome.left_out:
-            self.leave_out(column.values == column.levels.index(level), f"{column.name} is {level}")
-        return np.isin(column.values, [column.levels.index(level) for level in outcome.events])
-
-    def missing_cost(self, cases: dict[str, Floats], events: Flags) -> MissingCost | None:
+    def missing_cost(self, cases: dict[str, Floats], events: Flags | None) -> MissingCost | None:
         gaps = {name: np.isnan(values) & self.kept for name, values in cases.items()}
         names = tuple(name for name, rows in gaps.items() if rows.any())
         if not names:
             return None
         incomplete = np.logical_or.reduce([gaps[name] for name in names])
         cells = sum(int(gaps[name].sum()) for name in names)
-        lost = int((incomplete & events).sum())
+        lost = None if events is None else int((incomplete & events).sum())
         return MissingCost(int(self.kept.sum()), int(incomplete.sum()), lost, cells, names)
 
     def handle_missing(
-        self, cases: dict[str, Floats], events: Flags, missing: Missing | None
+        self, cases: dict[str, Floats], events: Flags | None, missing: Missing | None
     ) -> None:
         cost = self.missing_cost(cases, events)
         if cost is None:

@@ -1,6 +1,6 @@
 """Scoring every row of a sheet. A bad row gets its reason, and no number."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,15 +8,23 @@ import numpy as np
 
 from clinpred_desktop.errors import Progress, UserError, unwatched
 from clinpred_desktop.files import write_atomically
+from clinpred_desktop.fitting.resampling import run_batches
 from clinpred_desktop.reports import scored_sheet
 from clinpred_desktop.reports.content import Format
 from clinpred_desktop.reports.model_facts import INTENDED_USE, model_facts
 from clinpred_desktop.reports.scored_sheet import OutputColumn
 from clinpred_desktop.scoring.arrays import Cases, Flags, Ints
+from clinpred_desktop.scoring.estimate import Figures
 from clinpred_desktop.scoring.inputs import NumberInput
-from clinpred_desktop.scoring.model import Model, Risks, Status
+from clinpred_desktop.scoring.model import Model, Status
+from clinpred_desktop.scoring.outcomes import (
+    PAST_CUTOFF,
+    PREDICTION,
+    OrderedOutcome,
+    UnorderedOutcome,
+)
 from clinpred_desktop.spreadsheets.column import Column
-from clinpred_desktop.spreadsheets.grid import Cells, batches
+from clinpred_desktop.spreadsheets.grid import Cells
 from clinpred_desktop.spreadsheets.reading import DATES, DECIMAL, TWIN, Kind
 from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.wording import count, rows_named
@@ -47,7 +55,7 @@ class Scored:
     model: Model
     status: Status
     table: Table
-    risks: Risks
+    figures: Figures
     problems: Cells
     cautions: Cells
 
@@ -93,13 +101,11 @@ class Scored:
         return f"{self.model.title} ({self.status.text.lower()}{example})"
 
     def _columns(self) -> list[OutputColumn]:
-        model, risks = self.model, self.risks
+        model = self.model
         scored = (self.problems.codes == 0).astype(np.int32)
-        bands = (model.band_index(risks.estimate) + 1) * scored
+        bands = (model.bands_of(self.figures.estimate) + 1) * scored
         added = [
-            OutputColumn("Risk", Cells.of_numbers(risks.estimate), Format.PERCENT, 13),
-            OutputColumn("Lower 95%", Cells.of_numbers(risks.lower), Format.PERCENT, 15),
-            OutputColumn("Upper 95%", Cells.of_numbers(risks.upper), Format.PERCENT, 15),
+            *_figure_columns(model, self.figures),
             OutputColumn("Band", Cells.of_codes(bands, ["", *(band.name for band in model.bands)])),
             OutputColumn(
                 "Action", Cells.of_codes(bands, ["", *(band.action for band in model.bands)])
@@ -115,6 +121,27 @@ class Scored:
             title = f"{column.name} (original)" if column.name.casefold() in taken else column.name
             own.append(_as_written(title, column))
         return own + added
+
+
+def _figure_columns(model: Model, figures: Figures) -> Iterator[OutputColumn]:
+    """The leading figure first."""
+    outcome = model.outcome
+    bounds = "95%" if model.covariance else "stability"
+    for column in sorted(range(len(outcome.names)), key=lambda column: column != outcome.lead):
+        name, own = outcome.names[column], figures[:, column]
+        if isinstance(outcome, OrderedOutcome | UnorderedOutcome):
+            if outcome.kind == "ordered" and column == outcome.score_count - 1:
+                continue  # Reaching the last level is the same as being at it.
+            name = f"Chance of {name}"
+        number = model.residuals is not None and column < PAST_CUTOFF
+        shown_as = Format.FULL if number else Format.PERCENT
+        yield OutputColumn(name, Cells.of_numbers(own.estimate), shown_as, max(13, len(name) + 2))
+        if model.residuals and column == PAST_CUTOFF:
+            continue
+        kind = "95%" if number and column == PREDICTION else bounds
+        for side, values in (("lower", own.lower), ("upper", own.upper)):
+            title = f"{name}, {side} {kind}" if len(outcome.names) > 1 else f"{side.title()} {kind}"
+            yield OutputColumn(title, Cells.of_numbers(values), shown_as, max(15, len(title) + 2))
 
 
 def _as_written(title: str, column: Column) -> OutputColumn:
@@ -163,9 +190,9 @@ def score_sheet(
             blank[rows] = False
         problems.add(blank, f"{item.label} is missing.")
 
-    risks, unusual = _predict(model, cases, len(table), progress)
-    extreme = np.isnan(risks.estimate + risks.lower) & (problems.codes == 0)
-    problems.add(extreme, "The values are too extreme to give a risk.")
+    figures, unusual = _predict(model, cases, len(table), progress)
+    extreme = ~np.isfinite(figures.estimate).all(axis=1) & (problems.codes == 0)
+    problems.add(extreme, "The values are too extreme to give a result.")
     scored = problems.codes == 0
     for item in model.inputs:
         if isinstance(item, NumberInput):
@@ -176,21 +203,25 @@ def score_sheet(
     cautions.add(unusual & scored & (cautions.codes == 0), f"Extrapolation: {UNUSUAL}.")
     for condition, met in table.restrictions:
         cautions.add(~met & scored, f"The model is for rows where {condition.text}.")
-    spans = model.band_index(risks.lower) != model.band_index(risks.upper)
+    lead = model.leading(figures)
+    spans = model.band_index(lead.lower) != model.band_index(lead.upper)
     cautions.add(spans & scored, "The interval spans a threshold.")
-    risks = Risks(
-        *(np.where(scored, r, np.nan) for r in (risks.estimate, risks.lower, risks.upper))
-    )
-    return Scored(model, status, table, risks, problems.cells, cautions.cells)
+    for values in (figures.estimate, figures.lower, figures.upper):
+        values[~scored] = np.nan
+    return Scored(model, status, table, figures, problems.cells, cautions.cells)
 
 
-def _predict(model: Model, cases: Cases, rows: int, progress: Progress) -> tuple[Risks, Flags]:
-    """The risks, and which cases are unusual. In batches, to keep the working arrays small."""
-    risks, unusual = Risks(*np.empty((3, rows))), np.empty(rows, dtype=bool)
-    for batch in batches(rows):
-        progress(batch.start / rows)
+def _predict(model: Model, cases: Cases, rows: int, progress: Progress) -> tuple[Figures, Flags]:
+    """The figures, and which cases are unusual. In batches, to keep the working arrays small."""
+    figures = Figures(*np.empty((3, rows, len(model.outcome.names))))
+    unusual, size = np.empty(rows, dtype=bool), 2000 if model.predictor.kind == "forest" else 20_000
+
+    def work(start: int) -> None:
+        batch = slice(start, start + size)
         some = {name: values[batch] for name, values in cases.items()}
-        found = model.predict(some)
-        risks.estimate[batch], unusual[batch] = found.estimate, model.unusual(some)
-        risks.lower[batch], risks.upper[batch] = found.lower, found.upper
-    return risks, unusual
+        found = model.figures(some)
+        figures.estimate[batch], unusual[batch] = found.estimate, model.unusual(some)
+        figures.lower[batch], figures.upper[batch] = found.lower, found.upper
+
+    run_batches(work, range(0, rows, size), progress)
+    return figures, unusual

@@ -3,14 +3,18 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from clinpred_desktop.casebook.keys import new_recovery_code
 from clinpred_desktop.casebook.records import Reason
+from clinpred_desktop.fitting.fit import fit
+from clinpred_desktop.fitting.recipe import Recipe, Tuning, Validation
 from clinpred_desktop.library.examples import examples
 from clinpred_desktop.reports.case_page import CasePage
 from clinpred_desktop.scoring import model_file
 from clinpred_desktop.scoring.model import Status
+from clinpred_desktop.scoring.outcomes import NumberOutcome
 from clinpred_desktop.spreadsheets.reading import Layout, Reading
 from clinpred_desktop.spreadsheets.sheet import Sheet
 from clinpred_desktop.spreadsheets.sources import read_grid
@@ -39,8 +43,24 @@ def self_test() -> Iterator[tuple[str, bool]]:
         yield "fit", model.provenance.events == 369
 
         shown = assess(model, Status.DRAFT, {"age": 50, "smoker": 1})
-        risk = shown.risk.estimate, shown.risk.lower, shown.risk.upper
+        risk = shown.figure.estimate, shown.figure.lower, shown.figure.upper
         yield "score", all(abs((a or 0) - b) < 1e-6 for a, b in zip(risk, _RISK_IN_R, strict=True))
+
+        # These need the compiled parts of scikit-learn and SciPy.
+        recipe, cohort = built.prepared.recipe, built.prepared.cohort
+        forest = fit(
+            recipe.replace(
+                method="forest", tuning=Tuning(trees=50), validation=Validation(folds=2, repeats=1)
+            ),
+            cohort,
+            "",
+        )
+        ages = replace(cohort, outcomes=cohort.cases["age"])
+        mean = fit(
+            Recipe(outcome=NumberOutcome(column="age"), predictors=()), ages, ""
+        ).model.base_rate
+        ranks = (forest.evaluation.measures["auc"].estimate or 0) > 0.8
+        yield "methods", ranks and abs(mean - ages.outcomes.mean()) < 1e-9
 
         clinic, passphrase = Clinic(folder), new_recovery_code()
         decision = override(model, None, "60", Reason.IMPRESSION, "")

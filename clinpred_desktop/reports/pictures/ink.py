@@ -39,6 +39,7 @@ class Ink:
     what_if: str
     what_if_wash: str
     ramp: tuple[str, str, str]  # From the lowest band to the highest. Bands are always named too.
+    shades: tuple[str, ...]  # For lines that share a chart. They differ in their dashes too.
 
     def band(self, index: int, count: int) -> QColor:
         place = 2 * index / max(1, count - 1)
@@ -66,6 +67,7 @@ LIGHT = Ink(
     what_if="#6b3fb5",
     what_if_wash="#f1ebfb",
     ramp=("#cfe6e6", "#fbe7b5", "#f5bfa6"),
+    shades=("#0b6e75", "#b85c14", "#6b3fb5", "#1f64b8", "#a8326e", "#5a6872"),
 )
 DARK = Ink(
     page="#12171b",
@@ -86,6 +88,7 @@ DARK = Ink(
     what_if="#c3a6f7",
     what_if_wash="#2e2547",
     ramp=("#24494c", "#5c4d22", "#74402d"),
+    shades=("#4fc3c7", "#f0a05a", "#c3a6f7", "#7db4f5", "#f291bf", "#9dabb5"),
 )
 
 

@@ -12,9 +12,14 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from clinpred_desktop.reports.pictures.ink import LIGHT, Brush, load_fonts, text_width
 from clinpred_desktop.scoring.inputs import CategoryInput
 from clinpred_desktop.scoring.model import Model
-from clinpred_desktop.scoring.nomogram import Axis, Case, Nomogram, round_step
-from clinpred_desktop.scoring.rounding import percent, threshold_text
-from clinpred_desktop.values import number_text
+from clinpred_desktop.scoring.nomogram import Axis, Case, Nomogram
+from clinpred_desktop.scoring.rounding import (
+    edge_text,
+    figure_name,
+    figure_text,
+)
+from clinpred_desktop.scoring.ticks import round_step
+from clinpred_desktop.wording import shortened
 
 _NAMES, _VALUES, _GUTTER = 165, 62, 24
 _RULER, _FOOT, _LANE = 28, 80, 12
@@ -54,12 +59,6 @@ def place_labels(
     return placed
 
 
-def _shortened(name: str) -> str:
-    """From the middle, because long levels often differ only at their ends."""
-    half = _LONGEST_LEVEL // 2
-    return name if len(name) <= _LONGEST_LEVEL else f"{name[:half]}…{name[1 - half :]}"
-
-
 class NomogramPicture:
     """A nomogram laid out for one size. It grows past `height` if its rows need more."""
 
@@ -81,11 +80,11 @@ class NomogramPicture:
         self.least_height = _RULER + _FOOT + sum(lanes) + _TIGHTEST * len(axes)
         self._step = round_step(nomogram.most_points or 100, 12)
         self._most = self._step * max(1, math.ceil(nomogram.most_points / self._step - 1e-9))
-        risks = [*nomogram.model.thresholds, *nomogram.risk_ticks()]
-        totals = nomogram.total_at(np.array(risks))
-        self._risk_labels = self._placed(
-            (self._total_x(total), threshold_text(risk))
-            for risk, total in zip(risks, totals, strict=True)
+        figures = [*nomogram.model.thresholds, *nomogram.figure_ticks()]
+        totals = nomogram.total_at(np.array(figures))
+        self._figure_labels = self._placed(
+            (self._total_x(total), edge_text(nomogram.model, figure, unit=False))
+            for figure, total in zip(figures, totals, strict=True)
             if 0 <= total <= self._most
         )
 
@@ -109,15 +108,16 @@ class NomogramPicture:
         return place_labels(wanted, needed, _NAMES, self.width - _VALUES)
 
     def _axis_labels(self, axis: Axis) -> list[Label]:
-        item, xs = axis.input, map(self.x_at, axis.points_at(np.array(axis.ticks)))
-        if isinstance(item, CategoryInput):
-            names = (_shortened(item.describe(tick)) for tick in axis.ticks)
-            return self._placed(sorted(zip(xs, names, strict=True)), len(axis.ticks))
-        return self._placed(zip(xs, (number_text(tick, 4) for tick in axis.ticks), strict=True), 2)
+        xs = map(self.x_at, axis.points_at(np.array(axis.ticks)))
+        names = (shortened(axis.name_of(tick), _LONGEST_LEVEL) for tick in axis.ticks)
+        wanted = list(zip(xs, names, strict=True))
+        return self._placed(sorted(wanted), len(wanted)) if axis.names else self._placed(wanted, 2)
 
     def _bars(self, axis: Axis, y: float, tallest: float) -> list[QRectF]:
         """How the development patients were spread along the axis."""
         item = axis.input
+        if axis.cuts:
+            return []
         if isinstance(item, CategoryInput):
             xs = np.array([self.x_at(points) for points in axis.points])
             lefts, widths, heights = xs - 4, np.full(len(xs), 8.0), np.array(item.counts, float)
@@ -170,11 +170,13 @@ class NomogramPicture:
         self._paint_foot(brush, foot)
         if len(case) == len(self.nomogram.model.inputs):
             total = sum(points.values())
-            risk = percent(float(self.nomogram.risk_at(total)), self.nomogram.model.thresholds)
+            figure = figure_text(
+                self.nomogram.model, float(self.nomogram.figure_at(total)), unit=False
+            )
             x = self._total_x(total)
             brush.line(x, foot + 22, x, foot + 48, colour, 1.5)
             self._mark(brush, x, foot + 22, f"{total:z.1f}", colour)
-            self._mark(brush, x, foot + 48, risk, colour)
+            self._mark(brush, x, foot + 48, figure, colour)
 
     def foot_within(self, visible: QRectF) -> float:
         return self._foot - max(0, self.height - visible.bottom())
@@ -194,8 +196,8 @@ class NomogramPicture:
     def _paint_foot(self, brush: Brush, foot: float) -> None:
         ink, model = brush.ink, self.nomogram.model
         brush.box(QRectF(0, foot, self.width, _FOOT), ink.surface)
-        for name, y in (("Total points", foot + 22), ("Risk", foot + 48)):
-            brush.text(0, y, name, ink.text, 12, bold=True)
+        for name, y in (("Total points", foot + 22), (figure_name(model), foot + 48)):
+            brush.text(0, y, name, ink.text, 12, bold=True, room=_NAMES + 10)
         brush.line(0, foot, self.width, foot, ink.line)
         brush.line(self._left, foot + 22, self._right, foot + 22, ink.muted)
         for total in np.arange(0, self._most + 1e-9, self._step):
@@ -204,7 +206,7 @@ class NomogramPicture:
         cuts = self.nomogram.total_at(np.array(model.thresholds))
         for index, (low, high) in enumerate(pairwise(map(self._total_x, [0, *cuts, self._most]))):
             brush.box(QRectF(low, foot + 43, high - low, 10), ink.band(index, len(model.bands)))
-        self._paint_labels(brush, self._risk_labels, foot + 52, ink.muted)
+        self._paint_labels(brush, self._figure_labels, foot + 52, ink.muted)
 
     def _paint_row(self, brush: Brush, row: Row, *, faded: bool) -> None:
         ink, axis, y = brush.ink, row.axis, row.y

@@ -4,7 +4,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from clinpred_desktop.reports.pictures.ink import Brush
-from clinpred_desktop.scoring.model import Estimate, Model
+from clinpred_desktop.scoring.estimate import Estimate
+from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.rounding import crowd_size, out_of
 
 _LEGEND = 210

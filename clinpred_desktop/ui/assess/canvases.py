@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QMoveEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QMoveEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from clinpred_desktop.reports.pictures.fagan import fagan_height, paint_fagan, step_at
 from clinpred_desktop.reports.pictures.ink import Brush
 from clinpred_desktop.reports.pictures.nomogram import NomogramPicture
+from clinpred_desktop.scoring.findings import steps_of
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.nomogram import Axis, Case, Nomogram
 from clinpred_desktop.ui import theme
@@ -99,3 +101,44 @@ class NomogramCanvas(QWidget):
         row = self.picture.row_at(event.position().x(), event.position().y())
         covered = event.position().y() > self.picture.foot_within(self._visible())
         return row.axis if row and self.draggable and not covered else None
+
+
+class FaganCanvas(QWidget):
+    """A click or the arrow keys choose which finding's line is drawn."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.setAccessibleName("Probability nomogram. The Points tab has the same as a table.")
+        self.setMinimumHeight(fagan_height(len(model.inputs)))
+        self._model, self._what_if = model, False
+        self.chosen: int | None = None
+        self.steps = steps_of(model, {})
+
+    def mark(self, case: Case, patient: Case | None = None) -> None:
+        self.steps, self.chosen, self._what_if = (
+            steps_of(self._model, case),
+            None,
+            patient is not None,
+        )
+        self.update()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        ink = theme.ink()
+        with QPainter(self) as painter:
+            colour = ink.what_if if self._what_if else ink.accent
+            paint_fagan(Brush(painter, ink), QRectF(self.rect()), self.steps, self.chosen, colour)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position()
+        self.chosen = step_at(QRectF(self.rect()), point.x(), point.y(), len(self.steps.steps))
+        self.setFocus()
+        self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key()))
+        if step is None:
+            super().keyPressEvent(event)
+            return
+        choices = [*range(len(self.steps.steps)), None]
+        self.chosen = choices[(choices.index(self.chosen) + step) % len(choices)]
+        self.update()

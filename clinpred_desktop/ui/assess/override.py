@@ -6,12 +6,22 @@ from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QRadioButton, QWidge
 
 from clinpred_desktop.casebook.records import LONGEST_NOTE, Reason
 from clinpred_desktop.errors import UserError
-from clinpred_desktop.scoring.rounding import band_span
+from clinpred_desktop.scoring.outcomes import NumberOutcome
+from clinpred_desktop.scoring.rounding import band_title
 from clinpred_desktop.ui.assess.view_model import CaseViewModel
 from clinpred_desktop.ui.dialogs import Dialog
-from clinpred_desktop.ui.widgets import Choice, caption, label, line_edit, row, spaced_grid, titled
-from clinpred_desktop.values import DecimalMark, parse_risk
-from clinpred_desktop.workflows.assess import override
+from clinpred_desktop.ui.widgets import (
+    Choice,
+    caption,
+    label,
+    line_edit,
+    panel,
+    row,
+    spaced_grid,
+    titled,
+)
+from clinpred_desktop.values import DecimalMark
+from clinpred_desktop.workflows.assess import override, parse_figure
 
 
 class OverrideDialog(Dialog):
@@ -20,14 +30,16 @@ class OverrideDialog(Dialog):
         self._case, self._mark = case, mark
         model, shown = case.model, case.assessment
         assert shown is not None
-        bands = [
-            (f"{band.name} ({band_span(model, i)})", band.name)
-            for i, band in enumerate(model.bands)
-        ]
+        bands = [(band_title(model, i), band.name) for i, band in enumerate(model.bands)]
         self.band = Choice("Your band", bands, "Choose")
-        self.risk = line_edit("Your risk, in percent", "Optional")
-        self.band.picked.connect(self.risk.clear)
-        self.risk.textEdited.connect(self._follow_risk)
+        outcome = model.outcome
+        what, unit = (
+            ("number", outcome.unit) if isinstance(outcome, NumberOutcome) else ("risk", "%")
+        )
+        self.figure = line_edit(f"Your {what}, {unit}".strip(", "), "Optional")
+        own = panel(titled(f"Or your {what}", row(self.figure, caption(unit))))
+        self.band.picked.connect(self.figure.clear)
+        self.figure.textEdited.connect(self._follow_figure)
         self.reasons = {reason: QRadioButton(reason.text) for reason in Reason}
         group, grid = QButtonGroup(self), spaced_grid(8, 2)
         for index, option in enumerate(self.reasons.values()):
@@ -45,8 +57,13 @@ class OverrideDialog(Dialog):
                 "muted",
             ),
             row(
-                (titled("Your band", self.band), 2),
-                (titled("Or your risk", row(self.risk, caption("%"))), 1),
+                (
+                    titled(
+                        "Your choice" if outcome.kind == "unordered" else "Your band", self.band
+                    ),
+                    2,
+                ),
+                (own, 1),
                 spacing=12,
             ),
             titled("Main reason", grid),
@@ -54,6 +71,7 @@ class OverrideDialog(Dialog):
             action="Record",
             width=560,
         )
+        own.setVisible(outcome.kind != "unordered")
         self.primary.setDefault(False)  # Plain Enter never records.
         self.primary.setToolTip("Ctrl+Enter")
         keys = [
@@ -75,13 +93,15 @@ class OverrideDialog(Dialog):
             )
         reason = next((r for r, option in self.reasons.items() if option.isChecked()), None)
         decision = override(
-            self._case.model, self.band.value, self.risk.text(), reason, note, self._mark
+            self._case.model, self.band.value, self.figure.text(), reason, note, self._mark
         )
         self._case.record(decision, self.accept, self.problem.say)
 
-    def _follow_risk(self, text: str) -> None:
+    def _follow_figure(self, text: str) -> None:
         model = self._case.model
         try:
-            self.band.select(model.bands[model.band_index(parse_risk(text, self._mark))].name)
+            self.band.select(
+                model.bands[model.band_index(parse_figure(model.outcome, text, self._mark))].name
+            )
         except UserError:
             self.band.select(None)

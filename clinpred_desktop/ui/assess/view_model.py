@@ -200,7 +200,7 @@ class CaseViewModel(QObject):
         lacking = [item for item in self.model.inputs if item.name not in self._values]
         invalid = [item.label for item in lacking if self.fields[item.name].invalid]
         names = listed(invalid or [item.label for item in lacking], most=4)
-        self.waiting_for = f"{'Correct' if invalid else 'Enter'} {names} to see the risk."
+        self.waiting_for = f"{'Correct' if invalid else 'Enter'} {names} to see the result."
         if not lacking and not self.recorded:
             try:
                 self.assessment = assess(self.model, self.status, self._values)

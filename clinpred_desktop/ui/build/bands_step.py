@@ -1,4 +1,4 @@
-"""Build, step 4: named bands of risk, each with its action."""
+"""Build, step 5: named bands, each with its action."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.reports.content import Table
-from clinpred_desktop.reports.model_report import band_table
 from clinpred_desktop.reports.pictures import risk_bar
+from clinpred_desktop.reports.sections.decisions import band_table
 from clinpred_desktop.scoring.model import Band
-from clinpred_desktop.scoring.rounding import threshold_text
+from clinpred_desktop.scoring.outcomes import NumberOutcome
+from clinpred_desktop.scoring.rounding import edge_text
 from clinpred_desktop.ui.assess.canvases import Canvas
 from clinpred_desktop.ui.build.view_model import BuildViewModel
 from clinpred_desktop.ui.report.table import TableView
@@ -31,10 +32,19 @@ from clinpred_desktop.ui.widgets import (
     scrolling,
     spaced_grid,
 )
-from clinpred_desktop.values import parse_risk, tidy
+from clinpred_desktop.values import tidy
+from clinpred_desktop.workflows.assess import parse_figure
 from clinpred_desktop.workflows.build import checked_bands
 
 _MOST_BANDS = 8
+_ADVICE = {
+    "number": "A patient's band goes by their predicted value.",
+    "unordered": "A patient's band is their likeliest level. Say what should follow from each.",
+}
+_FOR_A_RISK = (
+    "The bands are for the chance that people {}. Start one where acting becomes worth its harms: "
+    "if you would act on ten patients to reach one such, and no more, start it at 10%."
+)
 
 
 @dataclass(frozen=True)
@@ -60,20 +70,17 @@ class BandsStep(QWidget):
         self.problem = Banner()
         self._bar = Canvas("The bands on a bar", risk_bar.HEIGHT)
         self._table = column()
-        advice = (
-            "Start a band where acting becomes worth its harms: if you would act on ten patients "
-            "to reach one who has the event, and no more, start it at 10%."
-        )
+        self._advice = label(role="muted")
         editor = card(
             label("Bands and actions", "heading"),
-            label(advice, "muted"),
+            self._advice,
             self._grid,
             row(self.add, STRETCH),
             self.problem,
             self._bar,
         )
         source = (
-            "Each patient's risk is from a fit that did not see them. Bands tuned to this "
+            "Each patient's figure is from a fit that did not see them. Bands tuned to this "
             "table will look a little better here than in new patients."
         )
         effects = card(
@@ -86,13 +93,18 @@ class BandsStep(QWidget):
         build.finish_changed.connect(self._show_effects)
 
     def showEvent(self, _event: QShowEvent) -> None:
-        if not self._build.bands_problem:
-            mark = self._build.session.mark
+        if self._build.built and not self._build.bands_problem:
+            model, mark = self._build.worded().model, self._build.session.mark
+            self._outcome = outcome = model.outcome
+            self._advice.setText(_ADVICE.get(outcome.kind) or _FOR_A_RISK.format(outcome.phrase))
+            self._bar.setFixedHeight(risk_bar.bar_height(model))
+            starts = (
+                "" if b.start is None else edge_text(model, b.start, unit=False)
+                for b in self._build.bands
+            )
+            pairs = zip(starts, self._build.bands, strict=True)
             self._show_rows(
-                [
-                    (threshold_text(b.start)[:-1].replace(".", mark), b.name, b.action)
-                    for b in self._build.bands
-                ]
+                [(s.rstrip("%").replace(".", mark), b.name, b.action) for s, b in pairs]
             )
 
     def _texts(self) -> list[tuple[str, str, str]]:
@@ -100,12 +112,16 @@ class BandsStep(QWidget):
 
     def _show_rows(self, texts: list[tuple[str, str, str]]) -> None:
         clear(self._grid)
-        for section, title in enumerate(("From (%)", "Name", "Action")):
+        outcome, levels = self._outcome, self._outcome.kind == "unordered"
+        unit = outcome.unit if isinstance(outcome, NumberOutcome) else "%"
+        for section, title in enumerate(
+            ("" if levels else f"From ({unit})" if unit else "From", "Name", "Action")
+        ):
             self._grid.addWidget(caption(title, "strong"), 0, section)
         self.rows = []
         for index, (start, name, action) in enumerate(texts):
             editors = (
-                line_edit("Start of the band, in percent", text=start),
+                line_edit("Start of the band", "" if index else "Lowest", start),
                 line_edit("Name of the band", text=name),
                 line_edit("Action", "What the clinician should do", action),
             )
@@ -114,7 +130,10 @@ class BandsStep(QWidget):
                 editor.textEdited.connect(self._read)
                 self._grid.addWidget(editor, index + 1, section)
             editors[0].setEnabled(index > 0)
-            if index:
+            editors[1].setEnabled(not levels)
+            if levels:
+                editors[0].hide()
+            elif index:
                 self._grid.addWidget(
                     icon_button("Remove this band", partial(self._remove, index), "trash-2"),
                     index + 1,
@@ -124,7 +143,8 @@ class BandsStep(QWidget):
         self._grid.setColumnMinimumWidth(1, 220)
         self._grid.setColumnStretch(2, 1)
         self.add.setEnabled(len(texts) < _MOST_BANDS)
-        if not texts[-1][0]:
+        self.add.setVisible(not levels)
+        if not texts[-1][1]:
             self.rows[-1].start.setFocus()
         self._read()
 
@@ -133,17 +153,14 @@ class BandsStep(QWidget):
 
     def _read(self) -> None:
         try:
-            if not all(start.strip() and name.strip() for start, name, _ in self._texts()):
-                raise UserError("Each band needs a start and a name.")
-            bands = [
-                Band(
-                    start=parse_risk(start, self._build.session.mark) if index else 0,
-                    name=tidy(name),
-                    action=tidy(action),
-                )
-                for index, (start, name, action) in enumerate(self._texts())
-            ]
-            self._build.set_bands(list(checked_bands(bands)))
+            bands, outcome = [], self._outcome
+            for index, (start, name, action) in enumerate(self._texts()):
+                starts = index > 0 and outcome.kind != "unordered"
+                if not name.strip() or (starts and not start.strip()):
+                    raise UserError("Each band needs a start and a name.")
+                edge = parse_figure(outcome, start, self._build.session.mark) if starts else None
+                bands.append(Band(start=edge, name=tidy(name), action=tidy(action)))
+            self._build.set_bands(list(checked_bands(bands, outcome)))
         except UserError as error:
             self._build.set_bands(error)
 
@@ -156,7 +173,9 @@ class BandsStep(QWidget):
                 lambda brush, area: risk_bar.paint_risk_bar(brush, area.width(), model, None, "")
             )
             self._job.start(
-                lambda _: band_table(model, built.evaluation), self._show_table, self.problem.say
+                lambda _: band_table(model, built.fitted.evaluation),
+                self._show_table,
+                self.problem.say,
             )
 
     def _show_table(self, table: Table) -> None:

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.library.examples import examples
+from clinpred_desktop.ui.build.question_model import QuestionViewModel
 from clinpred_desktop.ui.sheets import edits, opening
 from clinpred_desktop.ui.sheets.page import SheetPage
-from clinpred_desktop.ui.sheets.view_model import SheetViewModel
 from clinpred_desktop.ui.widgets import (
     STRETCH,
     Banner,
@@ -21,17 +21,21 @@ from clinpred_desktop.ui.widgets import (
     column,
     emblem,
     label,
+    literal,
     panel,
     refill,
     row,
+    scrolling,
     tip,
 )
+from clinpred_desktop.wording import shortened
 
 
 class DataStep(QWidget):
-    def __init__(self, sheet: SheetViewModel) -> None:
+    def __init__(self, question: QuestionViewModel) -> None:
         super().__init__()
-        self._sheet = sheet
+        self._question, self._sheet = question, question.sheet
+        sheet = question.sheet
         self.problem = Banner()
         self.correct = button(
             "Set the layout…", lambda: edits.LayoutDialog(self, sheet).open(), "link"
@@ -59,6 +63,7 @@ class DataStep(QWidget):
             "Paste cells", lambda: opening.paste(self._sheet), "", "clipboard-paste", "Ctrl+V"
         )
         self._back = button("", lambda: self._pages.setCurrentIndex(1), "link")
+        self.resume = button("", self._question.resume, icon="rotate-ccw")
         drop = column(
             STRETCH,
             emblem("file-spreadsheet", 48),
@@ -71,7 +76,7 @@ class DataStep(QWidget):
             ),
             8,
             row(STRETCH, self.choose, self.paste, STRETCH),
-            row(STRETCH, self._back, STRETCH),
+            row(STRETCH, self._back, self.resume, STRETCH),
             STRETCH,
             spacing=10,
             margin=20,
@@ -83,19 +88,25 @@ class DataStep(QWidget):
                 f"Open {example.title}", partial(self._sheet.open, example.data)
             )
             source = label(f"{example.citation}. {example.licence}.", "hint")
-            items += [label(example.about), source, row(made, STRETCH), 4]
+            made.setFixedWidth(140)
+            items += [label(example.about), row((source, 1), made), 4]
         self._recent = column(spacing=0)
         side = column(
             card(*items, spacing=6),
-            (card(label("Recent files", "heading"), self._recent, STRETCH), 1),
+            (card(label("Recent files", "heading"), scrolling(column(self._recent, STRETCH))), 1),
             spacing=10,
         )
-        return panel(row((panel(drop, "drop"), 1), panel(side, width=420), spacing=10))
+        return panel(row((panel(drop, "drop"), 1), panel(side, width=470), spacing=10))
 
     def _show_start(self) -> None:
         table = self._sheet.table
         self._back.setText(f"Back to {table.name}".replace("&", "&&") if table else "")
         self._back.setVisible(table is not None)
+        work = self._question.unfinished if table is None else None
+        self.resume.setText(
+            literal(f" Carry on with {shortened(Path(work.path).name, 50)}") if work else ""
+        )
+        self.resume.setVisible(work is not None)
         self.recent = []
         for name in self._sheet.session.settings.recent_files:
             short = self.fontMetrics().elidedText(

@@ -1,5 +1,6 @@
 """Ticking the predictors, and saying how each is asked for and modelled."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
@@ -12,11 +13,11 @@ from clinpred_desktop.fitting.recipe import Predictor
 from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.kinds import looks_like_codes
 from clinpred_desktop.spreadsheets.reading import Kind
-from clinpred_desktop.ui.build.view_model import BuildViewModel
+from clinpred_desktop.ui.build.question_model import QuestionViewModel
 from clinpred_desktop.ui.report.table import LEFT, plain_look
 from clinpred_desktop.ui.widgets import Choice, line_edit, set_role, tip
 from clinpred_desktop.values import number_text, parse_number, tidy
-from clinpred_desktop.workflows.build import usual_label
+from clinpred_desktop.workflows.matching import usual_label
 
 NAME, LABEL, UNIT, SHAPE, MINIMUM, MAXIMUM = range(6)
 # Each shape is a log's shift and a number of knots.
@@ -37,9 +38,9 @@ class PredictorTable(QTableWidget):
 
     ticked = Signal()
 
-    def __init__(self, build: BuildViewModel) -> None:
+    def __init__(self, question: QuestionViewModel) -> None:
         super().__init__(0, 6)
-        self._build = build
+        self._question = question
         self._columns: list[Column] = []
         self.setAccessibleName("Predictors")
         plain_look(self)
@@ -69,10 +70,12 @@ class PredictorTable(QTableWidget):
         ticked = item.checkState() == Qt.CheckState.Checked
         item.setCheckState(Qt.CheckState.Unchecked if ticked else Qt.CheckState.Checked)
 
-    def show_columns(self, outcome: str | None) -> None:
-        table = self._build.sheet.table
+    def show_columns(self, outcomes: Sequence[str | None]) -> None:
+        table = self._question.sheet.table
         self._columns = (
-            [c for c in table.columns if c.kind.can_predict and c.name != outcome] if table else []
+            [c for c in table.columns if c.kind.can_predict and c.name not in outcomes]
+            if table
+            else []
         )
         with QSignalBlocker(self):
             self.setRowCount(0)
@@ -81,7 +84,7 @@ class PredictorTable(QTableWidget):
                 item = QTableWidgetItem(column.name)
                 item.setFlags(Qt.ItemFlag.ItemIsEnabled)  # The whole cell toggles it.
                 item.setToolTip(tip(f"{column.name}: {column.kind}"))
-                used = column.name in self._build.predictors
+                used = column.name in self._question.predictors
                 item.setCheckState(Qt.CheckState.Checked if used else Qt.CheckState.Unchecked)
                 self.setItem(index, NAME, item)
                 if used:
@@ -94,7 +97,7 @@ class PredictorTable(QTableWidget):
 
     def _tick(self, item: QTableWidgetItem) -> None:
         name, used = self._columns[item.row()].name, item.checkState() == Qt.CheckState.Checked
-        self._build.set_predictor(name, Predictor(column=name) if used else None)
+        self._question.set_predictor(name, Predictor(column=name) if used else None)
         if used:
             self._add_editors(item.row())
         else:
@@ -104,7 +107,7 @@ class PredictorTable(QTableWidget):
 
     def _add_editors(self, index: int) -> None:
         column = self._columns[index]
-        name, predictor = column.name, self._build.predictors[column.name]
+        name, predictor = column.name, self._question.predictors[column.name]
         title = line_edit(f"Label of {name}", usual_label(column), predictor.label)
         title.textEdited.connect(lambda text: self._change(name, label=tidy(text)))
         self.setCellWidget(index, LABEL, title)
@@ -137,22 +140,24 @@ class PredictorTable(QTableWidget):
             self.setCellWidget(index, section, editor)
 
     def _change(self, name: str, **changes: object) -> None:
-        self._build.set_predictor(name, self._build.predictors[name].replace(**changes))
+        self._question.set_predictor(name, self._question.predictors[name].replace(**changes))
 
     def _shape(self, column: Column, shape: str) -> None:
         if shape == _AS_CATEGORY:
-            self._build.sheet.set_kind(column, Kind.CATEGORY)
+            self._question.sheet.set_kind(column, Kind.CATEGORY)
         else:
             self._change(column.name, log_shift=_SHAPES[shape][0], knots=_SHAPES[shape][1])
 
     def _limit(self, name: str, field: str, editor: QLineEdit, text: str) -> None:
         key, value = f"{name}\n{field}", None
-        self._build.mistakes.pop(key, None)
+        self._question.mistakes.pop(key, None)
         try:
-            value = parse_number(text, mark=self._build.session.mark) if text.strip() else None
+            value = (
+                parse_number(text, mark=self._question.sheet.session.mark) if text.strip() else None
+            )
         except UserError as error:
-            self._build.mistakes[key] = UserError(
+            self._question.mistakes[key] = UserError(
                 f"The {field} of {name}: {error.cause}", error.remedy
             )
-        set_role(editor, "invalid" if key in self._build.mistakes else "")
+        set_role(editor, "invalid" if key in self._question.mistakes else "")
         self._change(name, **{field: value})

@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from clinpred_desktop.errors import UserError
-from clinpred_desktop.fitting.methods import METHODS
-from clinpred_desktop.spreadsheets.reading import Kind
+from clinpred_desktop.fitting.methods.registry import methods_for
+from clinpred_desktop.scoring.method_names import method_label
+from clinpred_desktop.ui.build.enough import EnoughDialog
+from clinpred_desktop.ui.build.options import OptionsDialog
 from clinpred_desktop.ui.build.predictors import PredictorTable
-from clinpred_desktop.ui.build.view_model import BuildViewModel
+from clinpred_desktop.ui.build.question_model import QuestionViewModel
 from clinpred_desktop.ui.sheets.outcome import OutcomePicker
 from clinpred_desktop.ui.sheets.questions import Review
 from clinpred_desktop.ui.widgets import (
@@ -25,54 +26,66 @@ from clinpred_desktop.ui.widgets import (
     refill,
     row,
     scrolling,
+    tip,
     titled,
 )
-from clinpred_desktop.wording import count
 
 _WORDS = {
     "happens": ("What happens, in words", "e.g. die, or are readmitted"),
     "horizon": ("By when", "e.g. within 30 days"),
+    "label": ("What it is called", "e.g. body fat, or diagnosis"),
     "population": ("In whom", "e.g. adults with pneumonia"),
 }
-_SCHEMES = [
-    ("Automatic", None),
-    ("Bootstrap", "bootstrap"),
-    ("Cross-validation", "cv"),
-]
+_USED_WORDS = {"binary": ("happens", "horizon"), "survival": ("happens",)}
 
 
 class QuestionStep(QWidget):
-    def __init__(self, build: BuildViewModel) -> None:
+    def __init__(self, question: QuestionViewModel) -> None:
         super().__init__()
-        self._build = build
-        self.review = Review(build.sheet)
-        self.review.missing_chosen.connect(partial(build.set_option, "missing"))
-        self.undo = button("Undo the last change to the data", build.sheet.undo, "link")
-        checks = scrolling(column(self.review, self.undo, STRETCH))
+        self._question = question
+        self.review = Review(question.sheet)
+        self.review.missing_chosen.connect(partial(question.set_option, "missing"))
+        self.enough = button(
+            "Is there enough data?…", lambda: EnoughDialog(self, question).open(), "link"
+        )
+        self.undo = button("Undo the last change to the data", question.sheet.undo, "link")
+        checks = scrolling(column(self.review, self.enough, self.undo, STRETCH))
         right = card(label("Before you fit", "heading"), checks, width=296, margin=14)
         self.setLayout(row(self._outcome_card(), (self._predictor_card(), 1), right, spacing=10))
-        build.question_replaced.connect(self._show_question)
-        build.reviewed.connect(self._show_review)
-        build.finish_changed.connect(self._show_sentence)
+        question.replaced.connect(self._show_question)
+        question.reviewed.connect(self._show_review)
+        question.reworded.connect(self._show_sentence)
 
     def _outcome_card(self) -> QWidget:
-        self.outcome = OutcomePicker()
+        self.outcome = OutcomePicker(self._question.sheet.session.mark)
         self.outcome.changed.connect(self._pick_outcome)
         self.review.level_placed.connect(self.outcome.place)
         self.words = {name: line_edit(title, example) for name, (title, example) in _WORDS.items()}
         for name, editor in self.words.items():
-            editor.textEdited.connect(partial(self._build.set_words, name))
+            editor.textEdited.connect(partial(self._question.set_words, name))
+        self._fields = {
+            name: panel(titled(_WORDS[name][0], editor)) for name, editor in self.words.items()
+        }
+        self.judgment = QCheckBox("It is a clinician's own rating")
+        self.judgment.setToolTip(
+            tip(
+                "With no outcomes yet, a model can learn how your clinicians judge. It will say "
+                "so everywhere."
+            )
+        )
+        self.judgment.clicked.connect(partial(self._question.set_words, "judgment"))
         self._sentence = label(role="info")
-        fields = [titled(_WORDS[name][0], editor) for name, editor in self.words.items()]
         preview = column(
             label("The clinician will read, for example:", "hint"), self._sentence, spacing=4
         )
-        content = column(self.outcome, *fields, preview, STRETCH, spacing=12)
+        content = column(
+            self.outcome, *self._fields.values(), self.judgment, preview, STRETCH, spacing=10
+        )
         return card(label("What is predicted", "heading"), scrolling(content), width=290, margin=14)
 
     def _predictor_card(self) -> QWidget:
-        build = self._build
-        self.predictors = PredictorTable(build)
+        question = self._question
+        self.predictors = PredictorTable(question)
         self.predictors.ticked.connect(self._show_interactions)
         self.first, self.second = (
             Choice("Interaction", prompt="Predictor"),
@@ -80,80 +93,59 @@ class QuestionStep(QWidget):
         )
         self.add_interaction = button("Add", self._add_interaction, icon="plus")
         self._pairs = column(spacing=0)
-        self.method = Choice("Method", [(method.label, name) for name, method in METHODS.items()])
-        self.scheme, self.patient = Choice("Validation", _SCHEMES), Choice("Patient column")
-        for name, choice in (
-            ("method", self.method),
-            ("validation", self.scheme),
-            ("patient", self.patient),
-        ):
-            choice.picked.connect(partial(build.set_option, name))
-        self.seed = line_edit("Seed", "1")
-        self.seed.setFixedWidth(70)
-        self.seed.textEdited.connect(self._set_seed)
-        options = (titled("Method", self.method), 1), (titled("Validation", self.scheme), 1)
-        advanced = panel(
-            row(*options, (titled("Patient column", self.patient), 1), titled("Seed", self.seed))
-        )
-        advanced.hide()
+        self.method = Choice("Method")
+        self.method.picked.connect(partial(question.set_option, "method"))
         self.more = button(
-            "More options", lambda: advanced.setVisible(advanced.isHidden()), "link", "settings-2"
+            "More options…", lambda: OptionsDialog(self, question).open(), icon="settings-2"
         )
         self.all = button("All", partial(self.predictors.tick_all, True), "link")
         none = button("None", partial(self.predictors.tick_all, False), "link")
+        titles = caption("Interaction", "strong"), caption("Method", "strong")
+        titles[1].setMinimumWidth(titles[0].sizeHint().width())
+        hint = caption("Only what is known at the time of assessment", "hint")
         return card(
-            row(
-                caption("Predictors", "heading"),
-                6,
-                caption("Only what is known at the time of assessment", "hint"),
-                STRETCH,
-                self.all,
-                none,
-            ),
+            row(caption("Predictors", "heading"), 6, hint, STRETCH, self.all, none),
             (self.predictors, 1),
-            row(
-                caption("Interaction", "strong"),
-                (self.first, 1),
-                caption("×"),
-                (self.second, 1),
-                self.add_interaction,
-            ),
+            row(titles[0], (self.first, 1), caption("×"), (self.second, 1), self.add_interaction),
             self._pairs,
-            row(self.more, STRETCH),
-            advanced,
+            row(titles[1], (self.method, 1), self.more),
             margin=14,
             spacing=6,
         )
 
     def _show_question(self) -> None:
-        build, table = self._build, self._build.sheet.table
+        question, table = self._question, self._question.sheet.table
         assert table is not None
-        self.outcome.show_table(table, build.outcome, self.outcome.column.value)
-        build.outcome = self.outcome.outcome
-        for name, editor in self.words.items():
-            editor.setText(build.words[name])
-            editor.setCursorPosition(0)
-        self.predictors.show_columns(self.outcome.column.value)
-        self.method.select(build.options.get("method"))
-        self.scheme.select(build.options.get("validation"))
-        self.seed.setText(str(build.options.get("seed", "")))
-        names = [c.name for c in table.columns if c.kind is not Kind.YES_NO]
-        self.patient.offer([("None", None), *named(names)], build.options.get("patient"))
-        self._show_interactions()
+        self.outcome.show_table(table, question.outcome, self.outcome.column.value)
+        question.take_outcome(self.outcome.read())
+        self._show_for_outcome()
 
     def _pick_outcome(self) -> None:
-        self._build.set_predictor(self.outcome.column.value, None)
-        self._build.set_outcome(self.outcome.outcome)
-        self.words["happens"].setText(self._build.words["happens"])
-        self.predictors.show_columns(self.outcome.column.value)
+        self._question.set_outcome(self.outcome.read())
+        self._show_for_outcome()
+
+    def _show_for_outcome(self) -> None:
+        question, kind = self._question, self.outcome.kind.value or "binary"
+        for name, editor in self.words.items():
+            editor.setText(question.words[name])
+            editor.setCursorPosition(0)
+            self._fields[name].setVisible(name in ("population", *_USED_WORDS.get(kind, ["label"])))
+        self.judgment.setChecked(question.words["judgment"])
+        methods = [(method_label(method.name, kind), method.name) for method in methods_for(kind)]
+        self.method.offer(
+            [("Compare them all, and recommend one", None), *methods], question.method
+        )
+        self.predictors.show_columns(
+            [self.outcome.column.value, getattr(question.outcome, "time", None)]
+        )
         self._show_interactions()
 
     def _show_interactions(self) -> None:
         for choice in (self.first, self.second):
-            choice.offer(named(self._build.predictors), choice.value)
+            choice.offer(named(self._question.predictors), choice.value)
         links = [
             button(" × ".join(pair), partial(self._drop_interaction, pair), "link", "x")
-            for pair in self._build.interactions
+            for pair in self._question.interactions
         ]
         refill(self._pairs, [row(*links[at : at + 3], STRETCH) for at in range(0, len(links), 3)])
 
@@ -162,52 +154,27 @@ class QuestionStep(QWidget):
         if (
             None not in pair
             and pair[0] != pair[1]
-            and set(pair) not in map(set, self._build.interactions)
+            and set(pair) not in map(set, self._question.interactions)
         ):
-            self._build.interactions.append(pair)
-            self._build.edited()
+            self._question.interactions.append(pair)
+            self._question.edited()
             self._show_interactions()
 
     def _drop_interaction(self, pair: tuple[str, str]) -> None:
-        self._build.interactions.remove(pair)
-        self._build.edited()
+        self._question.interactions.remove(pair)
+        self._question.edited()
         self._show_interactions()
 
-    def _set_seed(self, text: str) -> None:
-        self._build.mistakes.pop("seed", None)
-        if text and not text.isdecimal():
-            self._build.mistakes["seed"] = UserError(
-                "The seed is not a whole number.", "Type digits only."
-            )
-        self._build.set_option("seed", int(text) if text.isdecimal() else 1)
-
     def _show_sentence(self) -> None:
-        self._sentence.setText(self._build.sentence)
+        self._sentence.setText(self._question.sentence)
 
     def _show_review(self) -> None:
-        build, prepared = self._build, self._build.prepared
+        question, prepared = self._question, self._question.prepared
         self._show_sentence()
-        self.undo.setVisible(build.sheet.can_undo)
+        self.method.select(question.method)
+        self.undo.setVisible(question.sheet.can_undo)
+        self.enough.setVisible(prepared is not None)
         if prepared is None:
-            self.review.show_review(
-                build.problem, [(build.next_thing, "info")] if build.next_thing else []
-            )
-            return
-        cohort, patient = prepared.cohort, prepared.recipe.patient
-        self.patient.select(patient)
-        ready = (
-            f"{count(len(cohort), 'row')} will be used, with "
-            f"{count(int(cohort.events.sum()), 'event')}."
-        )
-        notes = [(ready, "good")]
-        notes += [(f.text, "error" if f.serious else "warning") for f in prepared.findings]
-        if cohort.patients is not None:
-            notes.append(
-                (
-                    f"Rows with the same {patient} are treated as one patient. "
-                    "Change this under More options.",
-                    "info",
-                )
-            )
-        notes += [(text, "info") for text in prepared.row_notes]
-        self.review.show_review(None, notes, prepared.missing, prepared.recipe.missing)
+            self.review.show_review(question.problem, question.notes)
+        else:
+            self.review.show_review(None, question.notes, prepared.missing, prepared.recipe.missing)

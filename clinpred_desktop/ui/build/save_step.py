@@ -1,4 +1,4 @@
-"""Build, step 5: name the model and keep it."""
+"""Build, step 6: name the model and keep it."""
 
 from collections.abc import Callable
 
@@ -78,10 +78,11 @@ class SaveStep(QWidget):
             self._rename(self._build.name)
             model = self._build.worded().model.replace(bands=self._build.bands)
             advice = (
-                f"The clinician will read {self._build.sentence} To put that into plain words, go "
+                f"The clinician will read {self._build.question.sentence} To put that into "
+                "plain words, go "
                 "back to Question. The fit will be kept."
             )
-            prompt = [] if model.outcome.happens else [label(advice, "warning")]
+            prompt = [] if getattr(model.outcome, "happens", True) else [label(advice, "warning")]
             refill(self._facts, [*prompt, facts(model_facts(model)[:-1]), STRETCH])
             standing = (
                 "It is built on example data, so its cases go to the practice casebook."

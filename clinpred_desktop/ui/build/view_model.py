@@ -1,189 +1,182 @@
-"""A model in the making: the question, the checks on it, the fit, and the bands."""
+"""A model in the making: the comparison, the fit, the test, and its name and bands."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from clinpred_desktop.errors import Progress, UserError
 from clinpred_desktop.files import check_writable
-from clinpred_desktop.fitting.fit import checked_design
-from clinpred_desktop.fitting.recipe import Predictor, Recipe
+from clinpred_desktop.fitting.comparison import Comparison, Entry, compare
+from clinpred_desktop.fitting.recipe import REFITS
 from clinpred_desktop.reports.content import Report
 from clinpred_desktop.scoring import model_file
-from clinpred_desktop.scoring.model import Band, BinaryOutcome, Model
-from clinpred_desktop.spreadsheets.reading import Kind
+from clinpred_desktop.scoring.model import Band, Model
+from clinpred_desktop.ui.build.question_model import QuestionViewModel
 from clinpred_desktop.ui.jobs import Failed
 from clinpred_desktop.ui.report.viewer import load_charts
 from clinpred_desktop.ui.session import Session
-from clinpred_desktop.ui.sheets.view_model import SheetViewModel
-from clinpred_desktop.values import tidy, yes_or_no
-from clinpred_desktop.wording import capitalised, listed
-from clinpred_desktop.workflows.build import Built, Prepared, build, prepare
-from clinpred_desktop.workflows.checks import patient_column
+from clinpred_desktop.workflows import drafts
+from clinpred_desktop.workflows.build import Built, build, checked_bands, usual_name
+from clinpred_desktop.workflows.drafts import Draft, Unfinished
 from clinpred_desktop.workflows.exports import keep_report
+from clinpred_desktop.workflows.runs import open_test, record_comparison, record_fit
 
 
 class BuildViewModel(QObject):
-    question_replaced = Signal()  # By another sheet, or by a change to its columns.
-    reviewed = Signal()
+    compared = Signal()  # Another row is in, or the comparison has ended or been dropped.
     fit_changed = Signal()
-    finish_changed = Signal()  # The name or the bands.
+    finish_changed = Signal()  # The words, the name or the bands.
+    failed = Signal(object)
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self.session = session
-        self.sheet = SheetViewModel(session, self)
-        self.fitting, self.saving = session.job(self), session.job(self)
-        self._checking = session.job(self)
-        self._pause = QTimer(self, singleShot=True, interval=120)  # Until typing stops.
-        self._pause.timeout.connect(self._review)
-        self.sheet.opened.connect(self._start_afresh)
-        self.sheet.changed.connect(self._follow_sheet)
-        self._start_afresh()
-
-    def _start_afresh(self) -> None:
-        example = self.sheet.example
-        recipe = Recipe.model_validate(example.recipe) if example else None
-        self.outcome: BinaryOutcome | None = recipe.outcome if recipe else None
-        self.words = {n: getattr(self.outcome, n, "") for n in ("happens", "horizon", "population")}
-        self.predictors = {p.column: p for p in recipe.predictors} if recipe else {}
-        self.interactions = list(recipe.interactions) if recipe else []
-        self.options: dict[str, Any] = {}  # The rest of the recipe.
-        self.mistakes: dict[str, UserError] = {}  # By the field that cannot be read.
-        self.name = f"My {example.title} model" if example else ""
-        self.bands = [Band(**band) for band in example.bands] if example else []
-        self.bands_problem: UserError | None = None
-        self.prepared: Prepared | None = None
-        self.problem: UserError | None = None
+        self.question = question = QuestionViewModel(session, self)
+        self.sheet = question.sheet
+        self.comparing, self.fitting, self.saving = (session.job(self) for _ in range(3))
+        self.comparison: Comparison | None = None
         self.built: Built | None = None
+        self._fit_when_ready = False
+        self._begin(None)
+        question.drafted.connect(self._begin)
+        question.redirected.connect(lambda: self._begin(None))
+        question.outdated.connect(self._drop_results)
+        question.reworded.connect(self._reword)
+        question.reviewed.connect(self._follow_review)
+        self._keeping = QTimer(self, singleShot=True, interval=400)
+        self._keeping.timeout.connect(self.keep_unfinished)
+        for signal in (question.reviewed, self.finish_changed):
+            signal.connect(self._keeping.start)
+
+    def _begin(self, draft: Draft | None) -> None:
+        self.name, self.bands = (draft.name, list(draft.bands)) if draft else ("", [])
+        self.bands_problem: UserError | None = None
         self.saved = False
 
-    def _follow_sheet(self) -> None:
-        table, renamed = self.sheet.table, self.sheet.renamed
-        assert table is not None
-        names = {old: new for old in self.predictors if (new := renamed(old))}
-        predictors = {}
-        for old, new in names.items():
-            kind, predictor = table.column(new).kind, self.predictors[old].replace(column=new)
-            if kind.can_predict:
-                predictors[new] = (
-                    predictor
-                    if kind is Kind.NUMBER
-                    else Predictor(column=new, label=predictor.label)
-                )
-        self.predictors, self.mistakes = predictors, {}
-        self.interactions = [(names.get(a, a), names.get(b, b)) for a, b in self.interactions]
-        self.question_replaced.emit()
-        self.edited()
+    def _drop_results(self, only_method: bool) -> None:
+        """Results never outlive the question that they answered."""
+        self.fitting.cancel()
+        self.built, self.saved, self._fit_when_ready = None, False, False
+        if not only_method:
+            self.comparing.cancel()
+            self.comparison = None
+            self.compared.emit()
+        self.fit_changed.emit()
 
-    def set_outcome(self, outcome: BinaryOutcome | None) -> None:
-        old = self.outcome
-        if old and (not outcome or (old.column, old.events) != (outcome.column, outcome.events)):
-            # They were for another risk, and would now say the opposite of the truth.
-            self.bands, self.name, self.words["happens"] = [], "", ""
-        self.outcome = outcome
-        self.edited()
-
-    def set_words(self, name: str, text: str) -> None:
-        """No number depends on them, so the fit stands."""
-        self.words[name] = tidy(text)
+    def _reword(self) -> None:
         self.saved = False
         self.finish_changed.emit()
 
-    def set_predictor(self, column: str, predictor: Predictor | None) -> None:
-        if predictor:
-            self.predictors[column] = predictor
-        else:
-            self.predictors.pop(column, None)
-            self.mistakes = {
-                k: v for k, v in self.mistakes.items() if not k.startswith(f"{column}\n")
-            }
-        self.edited()
-
-    def set_option(self, name: str, value: Any) -> None:
-        self.options[name] = value
-        self.edited()
-
-    def edited(self) -> None:
-        """A fit never outlives the question that it answered."""
-        self.interactions = [
-            pair for pair in self.interactions if self.predictors.keys() >= set(pair)
-        ]
-        self.fitting.cancel()
-        self._checking.cancel()
-        self.prepared = self.built = None
-        self.fit_changed.emit()
-        self._pause.start()
-
-    @property
-    def sentence(self) -> str:
-        outcome = self.outcome or BinaryOutcome(column="the outcome", events=("Yes",))
-        return (
-            "“Of 100 people like this, about 24 "
-            f"{outcome.replace(**self.words).phrase} and 76 do not.”"
-        )
+    def _follow_review(self) -> None:
+        if self._fit_when_ready:
+            self._fit_when_ready = False
+            self.fit()
+        if self.question.problem:
+            self.failed.emit(self.question.problem)
 
     @property
     def unsaved(self) -> bool:
         return self.built is not None and not self.saved
 
-    @property
-    def next_thing(self) -> str:
-        """What the question still lacks."""
-        if self.outcome is None:
-            return "Choose the outcome, and mark which of its levels is the event."
-        return "" if self.predictors else "Tick the predictors."
-
-    def _review(self) -> None:
-        table, example = self.sheet.table, self.sheet.example
-        self.problem = next(iter(self.mistakes.values()), None)
-        if table is None or self.outcome is None or self.next_thing or self.problem:
-            self.reviewed.emit()
+    def compare(self, costly: Sequence[str] = ()) -> None:
+        prepared, history = self.question.prepared, self.session.clinic.history
+        if prepared is None:
             return
-        order = {column.name: index for index, column in enumerate(table.columns)}
-        recipe = Recipe(
-            outcome=self.outcome,
-            predictors=sorted(self.predictors.values(), key=lambda p: order[p.column]),
-            interactions=self.interactions,
-            **self.options,
-        )
-        suggest = "patient" not in self.options
+        self._run = run = object()
 
-        def work(progress: Progress) -> Prepared:
-            repeated = patient_column(table, table.included) if suggest else None
-            prepared = prepare(
-                table, recipe.replace(patient=repeated[0].name) if repeated else recipe, example
+        def arrived(found: Comparison) -> None:
+            if run is self._run and self.comparing.busy:
+                self._show_comparison(found)
+
+        def work(progress: Progress) -> Comparison:
+            post = self.session.workers.post
+            found = compare(
+                prepared.recipe,
+                prepared.cohort,
+                costly,
+                progress,
+                lambda some: post(partial(arrived, some)),
             )
-            progress(0.5)
-            checked_design(prepared.recipe, prepared.cohort)
-            return prepared
+            with suppress(UserError):  # A history that cannot be written must not cost the work.
+                record_comparison(history, prepared, found)
+            return found
 
-        self._checking.start(work, self._show_review, self._show_review)
+        self.session.workers.general.submit(load_charts)
+        self.comparing.start(work, self._show_comparison, self.failed.emit)
+        self._show_comparison(None)
 
-    def _show_review(self, found: Prepared | UserError) -> None:
-        self.prepared, self.problem = (
-            (None, found) if isinstance(found, UserError) else (found, None)
-        )
-        self.reviewed.emit()
+    def _show_comparison(self, found: Comparison | None) -> None:
+        self.comparison = found
+        self.compared.emit()
+
+    def choose(self, entry: Entry) -> None:
+        for name in entry.without:
+            self.question.predictors.pop(name, None)
+        self._refit_with(method=entry.recipe.method)
+        if entry.without:
+            self.question.replaced.emit()
+
+    def refit_fully(self) -> None:
+        self._refit_with(refits=REFITS)
+
+    def _refit_with(self, **options: object) -> None:
+        self.comparing.cancel()
+        self.question.set_options(options)
+        self._fit_when_ready = True
 
     def fit(self) -> None:
-        if prepared := self.prepared:
-            self.session.workers.general.submit(load_charts)
-            self.fitting.start(
-                lambda progress: build(prepared, progress), self._fitted, self._show_review
-            )
+        prepared, history = self.question.prepared, self.session.clinic.history
+        comparison = self.comparison if self.comparison and self.comparison.finished else None
+        if prepared is None:
+            return
+
+        def work(progress: Progress) -> Built:
+            built = build(prepared, progress, comparison)
+            with suppress(UserError):
+                record_fit(history, built)
+            return built
+
+        self.session.workers.general.submit(load_charts)
+        self.fitting.start(work, self._fitted, self.failed.emit)
+
+    def open_test(self) -> None:
+        if built := self.built:
+            history = self.session.clinic.history
+            self.fitting.start(lambda _: open_test(history, built), self._fitted, self.failed.emit)
 
     def _fitted(self, built: Built) -> None:
-        self.built, self.saved = built, False
-        self.bands, self.bands_problem = self.bands or list(built.model.bands), None
-        outcome = built.model.outcome
-        event = "" if yes_or_no(outcome.events[0]) else listed(outcome.events, "or")
-        words = f"{event} {outcome.column.replace('_', ' ')} {self.words['horizon']}"
-        self.name = self.name or capitalised(tidy(words))[:200]
+        self.built, self.saved, self.bands_problem = built, False, None
+        outcome = self.question.worded(built.model.outcome)
+        try:
+            self.bands = list(checked_bands(self.bands or built.model.bands, outcome))
+        except UserError:  # As when a level has been merged away.
+            self.bands = list(built.model.bands)
+        self.name = self.name or usual_name(outcome)
         self.fit_changed.emit()
+
+    def keep_unfinished(self) -> None:
+        """Pasted cells have no file to be read from again, so they are not kept."""
+        self._keeping.stop()
+        table, source, recipe = self.sheet.table, self.sheet.source, self.question.recipe
+        if table is None or not isinstance(source, Path):
+            return
+        draft = Draft(recipe=recipe, name=self.name, bands=self.bands) if recipe else None
+        reading = drafts.without_cells(table, draft)
+        work = Unfinished(
+            path=str(source.resolve()), layout=self.sheet.layout, reading=reading, draft=draft
+        )
+        if not self.session.workers.closing.is_set():
+            self.session.workers.casebook.submit(
+                drafts.keep_unfinished, self.session.clinic.home, None if self.saved else work
+            )
+
+    def _mark_saved(self) -> None:
+        self.saved = True
+        self.keep_unfinished()
 
     def set_bands(self, bands: list[Band] | UserError) -> None:
         self.bands, self.bands_problem = (
@@ -200,7 +193,7 @@ class BuildViewModel(QObject):
     def worded(self) -> Built:
         assert self.built is not None
         model = self.built.model
-        return replace(self.built, model=model.replace(outcome=model.outcome.replace(**self.words)))
+        return replace(self.built, model=model.replace(outcome=self.question.worded(model.outcome)))
 
     def report_of(self, built: Built) -> Report:
         """Slow enough to want a worker."""
@@ -217,7 +210,7 @@ class BuildViewModel(QObject):
             return model
 
         def saved(model: Model) -> None:
-            self.saved = True
+            self._mark_saved()
             self.session.library_changed.emit()
             done(model)
 
@@ -227,4 +220,4 @@ class BuildViewModel(QObject):
         source = self.sheet.source
         check_writable(path, *([source] if isinstance(source, Path) else []))
         model_file.save(self.finished().model, path)
-        self.saved = True
+        self._mark_saved()

@@ -27,6 +27,7 @@ from clinpred_desktop.ui.widgets import (
     row,
     scrolling,
     set_role,
+    tip,
 )
 from clinpred_desktop.wording import listed
 from clinpred_desktop.workflows.exports import kept_reports
@@ -56,11 +57,13 @@ class ModelsView(QWidget):
         self.approve = button(
             "Approve…", lambda: when_signed_in(self, session, self._confirm), icon="shield-check"
         )
+        self.replay = button("Refit to a file…", self._replay, icon="rotate-ccw")
+        self.replay.setToolTip(tip("Replay its recipe in Build, on the same file or a newer one."))
         self.export = button("Export…", self._export, icon="download")
         self.add = button("Import a model…", self._import, icon="upload")
         right = card(
             row((self._name, 1), self.status),
-            row(self.use, self.validate, self.approve, self.export, STRETCH),
+            row(self.use, self.validate, self.approve, self.replay, self.export, STRETCH),
             self.message,
             (scrolling(self._details), 1),
             spacing=14,
@@ -129,6 +132,12 @@ class ModelsView(QWidget):
             self, "Export the model", f"{self.library.current.name}.clinpred", MODEL
         ):
             self.library.export(path)
+
+    def _replay(self) -> None:
+        from clinpred_desktop.ui.sheets.opening import ask_sheet
+
+        if path := ask_sheet(self):
+            self._session.replay_wanted.emit(self.library.current, path)
 
     def _validate(self) -> None:
         from clinpred_desktop.ui.sheets.validate_dialog import ValidateDialog

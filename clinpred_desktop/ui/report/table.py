@@ -79,16 +79,20 @@ def fit_columns(view: QTableView, padding: int = 18) -> None:
 class TableView(QTableView):
     """As tall as its rows, unless it is to `scroll`."""
 
-    def __init__(self, table: Table, *, scroll: bool = False) -> None:
+    def __init__(self, table: Table, *, scroll: bool = False, row_height: int = ROW_HEIGHT) -> None:
         super().__init__()
         plain_look(self)
+        self.verticalHeader().setDefaultSectionSize(row_height)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         titles, numeric, columns = [], [], []
         for index, head in enumerate(table.headings):
             if head.group and head.title in ("Lower", "Upper"):
                 continue
-            paired = bool(head.group) and head.title == "Estimate"
+            grouped = bool(head.group) and head.title == "Estimate"
+            paired = grouped and [h.title for h in table.headings[index + 1 : index + 2]] == [
+                "Lower"
+            ]
             cells = [
                 [head.format.show(c) for c in row[index : index + 1 + 2 * paired]]
                 for row in table.rows
@@ -99,7 +103,7 @@ class TableView(QTableView):
             numeric.append(head.format is not Format.TEXT)
             # A gap, where words follow figures that are set flush right.
             gap = "     " if index and not numeric[-1] else ""
-            titles.append(gap + (head.group if paired else head.title))
+            titles.append(gap + (head.group if grouped else head.title))
             columns[-1] = [gap + text for text in columns[-1]]
         model = TextRows(self, titles, numeric)
         model.set_rows(list(zip(*columns, strict=True)))
@@ -109,4 +113,4 @@ class TableView(QTableView):
         self.horizontalHeader().setStretchLastSection(not numeric[-1])
         if not scroll:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            self.setFixedHeight(ROW_HEIGHT * len(table.rows) + 42)
+            self.setFixedHeight(row_height * len(table.rows) + 42)

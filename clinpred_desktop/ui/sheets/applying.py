@@ -52,7 +52,7 @@ class ApplyingDialog(Dialog):
         }
         self.review = Review(self.sheet)
         self.sheet.opened.connect(self._suggest)
-        self.sheet.changed.connect(self.check)
+        self.sheet.changed.connect(self.follow_sheet)
         self.sheet.failed.connect(self._fail)
 
     def lay_out_job(self, about: str, action: str, *extra: QWidget) -> None:
@@ -74,9 +74,10 @@ class ApplyingDialog(Dialog):
         )
         self._body.setFixedHeight(430)
         paste = button("Paste", lambda: opening.paste(self.sheet), icon="clipboard-paste")
+        self.ways_in = row(self.choose, paste, 4, (self._file, 1), self._undo, self.inspect)
         self.lay_out(
             label(about, "muted"),
-            row(self.choose, paste, 4, (self._file, 1), self._undo, self.inspect),
+            self.ways_in,
             self._body,
             action=action,
             width=840,
@@ -84,6 +85,9 @@ class ApplyingDialog(Dialog):
         )
         for widget in (self._body, self.inspect, self._undo, self.primary):
             widget.setEnabled(False)
+
+    def follow_sheet(self) -> None:
+        self.check()
 
     def check(self) -> None:
         self.primary.setEnabled(False)

@@ -1,5 +1,7 @@
 """The ways to bring a sheet in."""
 
+from pathlib import Path
+
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -9,9 +11,13 @@ from clinpred_desktop.ui.dialogs import ask_open
 from clinpred_desktop.ui.sheets.view_model import SheetViewModel
 
 
-def choose_file(parent: QWidget, sheet: SheetViewModel) -> None:
+def ask_sheet(parent: QWidget) -> Path | None:
     kinds = f"Spreadsheets and data files ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
-    if path := ask_open(parent, "Open a spreadsheet", kinds):
+    return ask_open(parent, "Open a spreadsheet", kinds)
+
+
+def choose_file(parent: QWidget, sheet: SheetViewModel) -> None:
+    if path := ask_sheet(parent):
         sheet.open(path)
 
 

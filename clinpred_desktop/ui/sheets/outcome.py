@@ -1,104 +1,131 @@
-"""Choosing the outcome, and saying which of its levels is the event."""
+"""Choosing the outcome: its column, its kind, and whatever that kind needs."""
 
-from functools import partial
+from collections.abc import Callable
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from clinpred_desktop.scoring.model import BinaryOutcome
+from clinpred_desktop.errors import UserError
+from clinpred_desktop.scoring.outcomes import MOST_OUTCOME_LEVELS, Outcome
+from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.reading import Kind
 from clinpred_desktop.spreadsheets.table import Table
-from clinpred_desktop.ui.widgets import Choice, column, label, named, refill, row, titled
-from clinpred_desktop.values import match_level
-from clinpred_desktop.workflows.rows import MOST_OUTCOME_LEVELS, outcome_column
+from clinpred_desktop.ui.sheets.outcome_details import (
+    Details,
+    EventDetails,
+    LevelDetails,
+    NumberDetails,
+    Role,
+    SurvivalDetails,
+)
+from clinpred_desktop.ui.widgets import Choice, column, named, refill, titled
+from clinpred_desktop.values import DecimalMark
 
-Role = Literal["events", "non_events", "left_out"]
-ROLES: dict[Role, str] = {"events": "The event", "non_events": "No event", "left_out": "Leave out"}
+_FEW = 10
+_KINDS = {
+    "binary": "Yes or no",
+    "survival": "An event in follow-up",
+    "number": "A number",
+    "ordered": "Ordered levels",
+    "unordered": "Unordered levels",
+}
 
 
-def _could_be_outcomes(table: Table) -> list[str]:
-    def has_few_values(values: np.ndarray) -> bool:
-        some = values[:: len(values) // 2000 + 1]
-        few = (len(set(part[part == part].tolist())) <= 10 for part in (some[:40], some))
-        return all(few)
-
-    return [
-        c.name
-        for c in table.columns
-        if (c.kind.has_levels and len(c.levels) <= MOST_OUTCOME_LEVELS)
-        or (c.kind is Kind.NUMBER and has_few_values(c.values))
-    ]
+def _kinds_for(chosen: Column) -> list[str]:
+    """The likeliest first."""
+    if chosen.kind.has_levels:
+        count = len(chosen.levels) if len(chosen.levels) <= MOST_OUTCOME_LEVELS else 0
+    elif chosen.kind is Kind.NUMBER:
+        some = chosen.values[:: len(chosen.values) // 2000 + 1]
+        known = some[some == some]
+        count = len(np.unique(known)) if len(set(known[:40].tolist())) <= _FEW else 0
+        count *= count <= _FEW
+    else:
+        return []
+    levels = ["ordered", "unordered"] * (count > 2)
+    kinds = (
+        ["binary", "survival"] * (count > 0) + ["number"] * (chosen.kind is Kind.NUMBER) + levels
+    )
+    return sorted(kinds, key=lambda kind: not (kind == "ordered" and chosen.kind is Kind.ORDERED))
 
 
 class OutcomePicker(QWidget):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, mark: DecimalMark, fixed: Outcome | None = None) -> None:
+        """`fixed` is a model's own outcome, which a sheet has only to be matched to."""
         super().__init__()
+        self._mark, self._fixed = mark, fixed
         self.column = Choice("Outcome", prompt="Choose a column")
         self.column.picked.connect(self._pick_column)
-        self.levels: dict[str, Choice] = {}
-        self._rows = column(spacing=4)
-        self.setLayout(column(titled("Outcome", self.column), self._rows))
+        self.kind = Choice("Kind of outcome")
+        self.kind.picked.connect(self._pick_kind)
+        self.details: Details | None = None
+        self._rows = column()
+        self.setLayout(column(titled("Outcome", self.column), self.kind, self._rows))
+        self.kind.hide()
 
-    @property
-    def outcome(self) -> BinaryOutcome | None:
-        """None until the user has named the event."""
-        roles = {r: [level for level, c in self.levels.items() if c.value == r] for r in ROLES}
-        if not roles["events"]:
-            return None
-        return BinaryOutcome.model_validate({"column": self.column.value, **roles})
+    def read(self) -> Outcome | UserError | None:
+        """None until the user has said enough."""
+        try:
+            return self.details.outcome() if self.details else None
+        except UserError as error:
+            return error
 
-    def show_table(
-        self, table: Table, outcome: BinaryOutcome | None, name: str | None = None
-    ) -> None:
+    def show_table(self, table: Table, outcome: Outcome | None, name: str | None = None) -> None:
         self._table = table
         name = outcome.column if outcome else name
         found = table.find(name) if name else None
-        self.column.offer(named(_could_be_outcomes(table)), found.name if found else None)
-        self._show_levels(outcome)
+        wanted = {self._fixed.kind} if self._fixed else _KINDS.keys()
+        if self._fixed and self._fixed.kind != "number":  # This sheet may lack some of the levels.
+            wanted = {"binary"}
+        columns = [c.name for c in table.columns if wanted & set(_kinds_for(c))]
+        self.column.offer(named(columns), found.name if found else None)
+        self._offer_kinds(outcome.kind if outcome else self.kind.value)
+        self._show_details(outcome)
 
     def place(self, level: str, role: Role) -> None:
-        self.levels[level].select(role)
-        self.changed.emit()
+        assert isinstance(self.details, EventDetails)
+        self.details.place(level, role)
 
     def _pick_column(self) -> None:
-        self._show_levels(None)
+        self._offer_kinds(None)
+        self._show_details(self._fixed)
         self.changed.emit()
 
-    def _show_levels(self, outcome: BinaryOutcome | None) -> None:
-        self.levels, rows = {}, []
-        if self.column.value:
-            chosen = outcome_column(self._table, self.column.value)
-            roles = {
-                match_level(level, chosen.levels): role
-                for role in ROLES
-                for level in (getattr(outcome, role) if outcome else ())
-            }
-            for position, level in enumerate(chosen.levels):
-                choice = self.levels[level] = Choice(
-                    level, [(t, r) for r, t in ROLES.items()], "Choose"
-                )
-                choice.select(roles.get(position))
-                choice.setFixedWidth(118)
-                choice.picked.connect(partial(self._pick_role, level))
-                size = int(((chosen.values == position) & self._table.included).sum())
-                rows.append(row((label(f"{level}  ({size:,})"), 1), choice))
-            self._complete_pair(next((lv for lv, c in self.levels.items() if c.value), ""))
-        refill(self._rows, rows)
-        for first, second in pairwise([self.column, *self.levels.values()]):
-            self.setTabOrder(first, second)
-
-    def _pick_role(self, level: str, _role: Role) -> None:
-        self._complete_pair(level)
+    def _pick_kind(self) -> None:
+        said = self.read()
+        self._show_details(None if isinstance(said, UserError) else said)
         self.changed.emit()
 
-    def _complete_pair(self, level: str) -> None:
-        """Of two levels, naming one settles the other."""
-        opposite = {"events": "non_events", "non_events": "events"}
-        if len(self.levels) == 2 and level and self.levels[level].value in opposite:
-            [other] = (choice for name, choice in self.levels.items() if name != level)
-            other.select(opposite[self.levels[level].value])
+    def _offer_kinds(self, current: str | None) -> None:
+        kinds = _kinds_for(self._table.column(self.column.value)) if self.column.value else []
+        kinds = [self._fixed.kind] if self._fixed and kinds else kinds
+        self.kind.offer([(_KINDS[kind], kind) for kind in kinds], current)
+        self.kind.setVisible(len(kinds) > 1)
+
+    def _show_details(self, known: Outcome | None) -> None:
+        given, fixed = (
+            (self._table, self.column.value, known or self._fixed),
+            self._fixed is not None,
+        )
+        makers: dict[str, Callable[[], Details]] = {
+            "binary": lambda: EventDetails(*given),
+            "survival": lambda: SurvivalDetails(*given, self._mark, fixed=fixed),
+            "number": lambda: NumberDetails(*given, self._mark, fixed=fixed),
+            "ordered": lambda: LevelDetails(*given, ordered=True, fixed=fixed),
+            "unordered": lambda: LevelDetails(*given, ordered=False, fixed=fixed),
+        }
+        self.details = makers[self.kind.value]() if self.kind.value else None
+        refill(self._rows, [self.details] if self.details else [])
+        if self.details:
+            self.details.changed.connect(self.changed)
+            stops = [
+                w
+                for w in self.details.findChildren(QWidget)
+                if isinstance(w, Choice | QLineEdit | QCheckBox)
+            ]
+            for first, second in pairwise([self.column, self.kind, *stops]):
+                self.setTabOrder(first, second)

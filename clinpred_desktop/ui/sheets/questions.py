@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QRadioButton, QWidget
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.fitting.recipe import Missing
 from clinpred_desktop.spreadsheets.typed import Doubt
-from clinpred_desktop.ui.sheets.outcome import ROLES
+from clinpred_desktop.ui.sheets.outcome_details import ROLES
 from clinpred_desktop.ui.sheets.view_model import SheetViewModel
 from clinpred_desktop.ui.widgets import (
     Banner,
@@ -23,7 +23,8 @@ from clinpred_desktop.ui.widgets import (
     row,
 )
 from clinpred_desktop.wording import capitalised, count
-from clinpred_desktop.workflows.rows import IncompleteRows, MissingCost, Unanswered, UnplacedLevel
+from clinpred_desktop.workflows.observing import UnplacedLevel
+from clinpred_desktop.workflows.rows import IncompleteRows, MissingCost, Unanswered
 
 _MOST_SHOWN = 6
 

@@ -69,8 +69,11 @@ class SheetViewModel(QObject):
     def can_undo(self) -> bool:
         return bool(self._shown and self._shown.history)
 
-    def open(self, source: Source) -> None:
-        self.before_replacing(lambda: self._load(_Wanted(source, Layout(), self._kept), None))
+    def open(
+        self, source: Source, layout: Layout | None = None, reading: Reading | None = None
+    ) -> None:
+        wanted = _Wanted(source, layout or Layout(), reading or self._kept)
+        self.before_replacing(lambda: self._load(wanted, None))
 
     def lay_out(self, layout: Layout) -> None:
         if source := self.unread or self.source:

@@ -1,0 +1,1 @@
+"""The ways to fit. Each is a function from a study to what it estimates."""

@@ -1,0 +1,105 @@
+"""One case's figures in words."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from clinpred_desktop.casebook.records import Detail
+from clinpred_desktop.scoring.estimate import Estimate
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.outcomes import PAST_CUTOFF, NumberOutcome, UnorderedOutcome
+from clinpred_desktop.scoring.rounding import edge_text, figure_text, frequency_sentence, percent
+from clinpred_desktop.wording import listed, quoted
+
+
+def subject_sentence(model: Model) -> str:
+    """What is about to be worked out."""
+    outcome = model.outcome
+    if isinstance(outcome, NumberOutcome):
+        return f"The predicted {outcome.phrase}"
+    if isinstance(outcome, UnorderedOutcome):
+        return f"The chance of each {outcome.phrase}"
+    return f"The chance that people like this {outcome.phrase}"
+
+
+def span_text(model: Model, figure: Estimate) -> str:
+    if figure.lower is None or figure.upper is None:
+        return ""
+    return f"{figure_text(model, figure.lower, unit=False)} to {figure_text(model, figure.upper)}"
+
+
+def details_of(model: Model, figures: Sequence[Estimate]) -> list[Detail]:
+    details = []
+    for column, (name, figure) in enumerate(zip(model.outcome.names, figures, strict=True)):
+        # Only the leading figure has bands for its rounding to respect.
+        leading = column < PAST_CUTOFF if model.residuals else column == model.outcome.lead
+        show = partial(figure_text, model) if leading else percent
+        span = (
+            ""
+            if figure.lower is None or figure.upper is None
+            else f"{show(figure.lower)} to {show(figure.upper)}"
+        )
+        text, interval = (span, "") if figure.estimate is None else (show(figure.estimate), span)
+        details.append(Detail(name=name, figure=figure, text=text, interval=interval))
+    return details
+
+
+def result_sentence(model: Model, figures: Sequence[Estimate], lead: int) -> str:
+    outcome, figure = model.outcome, figures[lead]
+    if isinstance(outcome, UnorderedOutcome):
+        people = min(99, max(1, round(100 * (figure.estimate or 0))))
+        return (
+            f"The likeliest {outcome.phrase} is {quoted(outcome.levels[lead])}: about {people} of "
+            "100 people like this."
+        )
+    if not isinstance(outcome, NumberOutcome):
+        return frequency_sentence(model, figure.estimate or 0)
+    sentence = (
+        f"In 95 of 100 people like this, {outcome.phrase} is from {span_text(model, figure)}."
+    )
+    if outcome.cutoff is None:
+        return sentence
+    return (
+        f"{sentence} {outcome.names[PAST_CUTOFF]}: {percent(figures[PAST_CUTOFF].estimate or 0)}."
+    )
+
+
+def interval_ratio(model: Model, figure: Estimate) -> float:
+    """A prediction interval's length, over that with no predictors."""
+    own, plain = ((one.upper or 0) - (one.lower or 0) for one in (figure, model.baseline[0]))
+    return own / plain
+
+
+def interval_meaning(model: Model, figure: Estimate) -> str:
+    if figure.estimate is None or figure.lower is None:
+        return ""
+    if model.residuals:
+        return f"{interval_ratio(model, figure):.2f} times as long as with no predictors"
+    return "the uncertainty in this estimate" if model.covariance else "how far refits moved it"
+
+
+def doubt_sentence(model: Model, figures: Sequence[Estimate], band: int) -> str:
+    """Where the interval reaches into another band."""
+    if isinstance(model.outcome, UnorderedOutcome):
+        floor = figures[band].lower
+        pairs = zip(model.outcome.levels, figures, strict=True)
+        close = [
+            quoted(level)
+            for level, f in pairs
+            if f is not figures[band] and floor and (f.upper or 0) >= floor
+        ]
+        return f"{listed(close, 'or')} could be as likely." if close else ""
+    figure = figures[model.outcome.lead]
+    if figure.lower is None or figure.upper is None:
+        return ""
+    lowest, highest = int(model.band_index(figure.lower)), int(model.band_index(figure.upper))
+    crossed = listed([edge_text(model, cut) for cut in model.thresholds[lowest:highest]])
+    others = listed([model.bands[i].name for i in range(lowest, highest + 1) if i != band], "or")
+    span = "interval" if model.covariance or model.residuals else "range"
+    return f"The {span} spans {crossed}, so the band could also be {others}." if others else ""
+
+
+def steadiness_sentence(share: float | None) -> str:
+    if share is None:
+        return ""
+    refits = "Fewer than 1" if share < 0.01 else f"About {round(100 * share)}"
+    return f"{refits} in 100 refits would give another band."

@@ -1,0 +1,159 @@
+"""What follows from acting on a model: at each threshold, and in each of its bands."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clinpred_desktop.evaluation import survival_decisions, thresholds
+from clinpred_desktop.evaluation.binary import BinarySample
+from clinpred_desktop.evaluation.levels import LevelSample
+from clinpred_desktop.evaluation.numbers import NumberSample
+from clinpred_desktop.evaluation.performance import (
+    AtAnyThreshold,
+    Evaluation,
+    RiskSample,
+    at_each,
+    risks_in,
+)
+from clinpred_desktop.reports.content import (
+    Block,
+    Cell,
+    Chart,
+    Charts,
+    Format,
+    Heading,
+    Scale,
+    Section,
+    Table,
+    Text,
+    cells,
+    heading,
+    note,
+    with_interval,
+)
+from clinpred_desktop.reports.plotting import series, top_risk
+from clinpred_desktop.reports.sections.tables import predictions_used
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.rounding import band_title
+from clinpred_desktop.scoring.ticks import round_step
+
+
+def decision_chart(rows: Sequence[AtAnyThreshold]) -> Chart:
+    rate = rows[0].treat_all * (1 - rows[0].threshold) + rows[0].threshold
+    end = min(0.9, top_risk([0.05, *(row.threshold for row in rows if row.flagged.estimate)]))
+    rows = [row for row in rows if row.threshold <= end]
+    x, top = [row.threshold for row in rows], top_risk([rate])
+    foot = -round_step(top, 6)
+    benefits = np.array([cells(row.net_benefit) for row in rows], dtype=float).clip(min=foot)
+    # Acting on all plunges; it stops at the foot of the chart, and does not run along it.
+    everyone = [row for row in rows if row.treat_all >= foot] or rows[:1]
+    return Chart(
+        title="Decision curve",
+        x=Scale(title="Threshold for action", high=end),
+        y=Scale(title="Net benefit", low=foot, high=top, format=Format.TWO_PLACES),
+        series=(
+            series("Act on no one", "reference", (0, x[-1]), (0, 0)),
+            series(
+                "Act on everyone",
+                "other",
+                [r.threshold for r in everyone],
+                [r.treat_all for r in everyone],
+            ),
+            series("Follow the model", "main", x, *benefits.T),
+        ),
+    )
+
+
+def decision_sections(
+    model: Model | None, evaluation: Evaluation, sample: RiskSample, chosen: Sequence[float]
+) -> list[Section]:
+    own = model.thresholds if model else ()
+    rows = at_each(sample, sorted({*thresholds.EACH_PERCENT, *chosen, *own}))
+    about = (
+        "Is following the model better than acting on everyone, or on no one? Net benefit is the "
+        "events caught for each patient, less the false alarms weighted by the odds of the "
+        "threshold. The highest line at your threshold is the best policy."
+    )
+    if model and model.outcome.kind != "binary":
+        about += f" Here the event is to {model.outcome.phrase}."
+    blocks: list[Block] = [Text(text=about), Charts(charts=(decision_chart(rows),))]
+    if model:
+        blocks += [heading("The model's bands"), band_table(model, evaluation)]
+    return [Section(title="Decisions", blocks=blocks), _threshold_section(evaluation, rows)]
+
+
+def _threshold_section(evaluation: Evaluation, rows: Sequence[AtAnyThreshold]) -> Section:
+    whole = all(round(100 * row.threshold, 9) % 1 == 0 for row in rows)
+    # With censoring, no one can be counted as a false alarm or as cleared.
+    counted = isinstance(rows[0], thresholds.AtThreshold)
+    counts = ("Caught (TP)", "False alarm (FP)", "Missed (FN)", "Cleared (TN)") * counted
+    shares = ("Share flagged", "Sensitivity", "Specificity", "PPV", "NPV")
+    ratios = ("Positive likelihood ratio", "Negative likelihood ratio") * counted
+    headings = [
+        Heading(title="Threshold", format=Format.WHOLE_PERCENT if whole else Format.PERCENT),
+        *(Heading(title=title, format=Format.COUNT, group="Patients") for title in counts),
+        *(column for group in shares for column in with_interval(group, Format.PERCENT)),
+        *(column for group in ratios for column in with_interval(group, Format.TWO_PLACES)),
+        *with_interval("Net benefit", Format.THREE_PLACES),
+        Heading(title="Net benefit of all", format=Format.THREE_PLACES),
+        Heading(title="Actions avoided", format=Format.THREE_PLACES),
+        *[
+            Heading(title="Accuracy", format=Format.PERCENT),
+            Heading(title="F1", format=Format.THREE_PLACES),
+        ]
+        * counted,
+    ]
+    body = []
+    for r in rows:
+        figures = [r.flagged, r.sensitivity, r.specificity, r.ppv, r.npv]
+        first, last = [r.threshold], [r.treat_all, r.interventions_avoided]
+        if isinstance(r, thresholds.AtThreshold):
+            first += [r.tp, r.fp, r.fn, r.tn]
+            figures += [r.lr_positive, r.lr_negative]
+            last += [r.accuracy, r.f1]
+        body.append(
+            [*first, *(c for figure in [*figures, r.net_benefit] for c in cells(figure)), *last]
+        )
+    about = (
+        f"A risk at or above the threshold is flagged. {predictions_used(evaluation)} Intervals "
+        f"are {'approximate' if evaluation.basis.resampled else '95%'}; a blank is undefined."
+    )
+    if isinstance(evaluation.sample, BinarySample) and evaluation.sample.base_rate:
+        about += " Counts are the sample's own; shares and net benefit are at the true base rate."
+    return Section(title="Thresholds", blocks=(note(about), Table.of(headings, body)))
+
+
+def band_table(model: Model, evaluation: Evaluation) -> Table:
+    sample, cuts = evaluation.sample, model.thresholds
+    risks = risks_in(sample, model.outcome.lead)
+    events = [
+        Heading(title="Events", format=Format.COUNT),
+        *with_interval("Observed rate", Format.PERCENT),
+    ]
+    rows: list[list[Cell]]
+    if isinstance(risks, BinarySample):
+        headings = events + with_interval("Likelihood ratio", Format.TWO_PLACES)
+        rows = [
+            [b.events + b.non_events, b.events, *cells(b.observed), *cells(b.likelihood_ratio)]
+            for b in thresholds.in_bands(risks, cuts)
+        ]
+    elif risks is not None:
+        headings = events
+        rows = [
+            [b.rows, b.events, *cells(b.observed)] for b in survival_decisions.in_bands(risks, cuts)
+        ]
+    elif isinstance(sample, NumberSample):
+        headings = with_interval("Observed mean", Format.TWO_PLACES)
+        rows = [[size, *cells(mean)] for size, mean in sample.in_bands(cuts)]
+    else:
+        assert isinstance(sample, LevelSample)
+        headings = with_interval("Really at that level", Format.PERCENT)
+        chosen = [sample.likeliest == level for level in range(sample.level_count)]
+        rows = [
+            [int(c.sum()), *cells(part.observed(c))]
+            for c, part in zip(chosen, sample.parts, strict=True)
+        ]
+    return Table.of(
+        [Heading(title="Band"), Heading(title="Patients", format=Format.COUNT), *headings],
+        ([band_title(model, index), *row] for index, row in enumerate(rows)),
+    )
