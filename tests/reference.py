@@ -4,23 +4,37 @@ import csv
 import json
 import math
 import re
-from datetime import UTC, datetime
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from clinpred_desktop.evaluation.sample import Sample
 from clinpred_desktop.fitting.cohort import Cohort
-from clinpred_desktop.fitting.describing import describe_envelope, describe_input
-from clinpred_desktop.fitting.fit import checked_design, default_bands
-from clinpred_desktop.fitting.methods import METHODS
+from clinpred_desktop.fitting.fit import assemble, checked_study
+from clinpred_desktop.fitting.methods.registry import method_of
+from clinpred_desktop.fitting.out_of_fold import out_of_fold
 from clinpred_desktop.fitting.recipe import Predictor, Recipe
+from clinpred_desktop.fitting.splits import folded
 from clinpred_desktop.scoring.arrays import Z95
-from clinpred_desktop.scoring.model import BinaryOutcome, Estimate, Model, Performance, Provenance
-from clinpred_desktop.scoring.predictors import LogisticLink
+from clinpred_desktop.scoring.outcomes import (
+    BinaryOutcome,
+    NumberOutcome,
+    OrderedOutcome,
+    SurvivalOutcome,
+    UnorderedOutcome,
+)
 from tests.support import DATA, data_file
 
 OUTCOME = BinaryOutcome(column="y", events=("1",), happens="die")
+LEVELS = ("Mild", "Moderate", "Severe")
+OUTCOMES = {
+    "binary": OUTCOME,
+    "number": NumberOutcome(column="y", cutoff=10),
+    "ordered": OrderedOutcome(column="y", levels=LEVELS),
+    "unordered": UnorderedOutcome(column="y", levels=LEVELS),
+    "survival": SurvivalOutcome(column="y", events=("1",), time="years", horizons=(2, 4)),
+}
 _TERM = re.compile(r"(?:(\w+)\()?`?(.+?)`?(?:(?:, | \+ )(\d+))?\)?")
 
 
@@ -117,45 +131,26 @@ def _coded(texts, levels):
     return np.array([levels.index(text) if levels else float(text) for text in texts], dtype=float)
 
 
-def recipe_for(cohort, shapes=None, **options):
+def recipe_for(cohort, shapes=None, kind="binary", **options):
     """Every column of the cohort as a predictor. `shapes` gives some a spline or a log."""
     predictors = [Predictor(column=n, **(shapes or {}).get(n, {})) for n in cohort.cases]
-    return Recipe(outcome=OUTCOME, predictors=predictors, **options)
+    return Recipe(outcome=OUTCOMES[kind], predictors=predictors, **options)
 
 
 def estimated(recipe, cohort):
-    return METHODS[recipe.method].fit(recipe, cohort, checked_design(recipe, cohort))
+    return method_of(recipe).fit(checked_study(recipe, cohort))
 
 
 def unvalidated(recipe, cohort):
     """The model that `fit` gives, without the wait for its validation."""
-    predictor = estimated(recipe, cohort).predictor
-    inputs = tuple(describe_input(column, cohort) for column in recipe.predictors)
-    blank, base_rate = Estimate(estimate=None), cohort.events.mean()
-    return Model(
-        name="Test",
-        outcome=recipe.outcome,
-        inputs=inputs,
-        predictor=predictor,
-        links=[LogisticLink()],
-        base_rate=base_rate,
-        bands=default_bands(base_rate),
-        envelope=describe_envelope(inputs, cohort),
-        provenance=Provenance(
-            created=datetime(2026, 1, 1, tzinfo=UTC),
-            method=recipe.method,
-            source="a test",
-            rows=len(cohort),
-            events=cohort.events.sum(),
-            data_fingerprint=cohort.fingerprint,
-            seed=recipe.seed,
-            versions={},
-            performance=Performance(basis="", auc=blank, calibration_slope=blank, brier=blank),
-        ),
-    )
+    study = checked_study(recipe, cohort)
+    result, folds = method_of(recipe).fit(study), None
+    if cohort.numeric and result.residuals is None:
+        folds = out_of_fold(study, result.replay, folded([cohort.units % 2]))
+    return assemble(study, result, "a test", folds).replace(name="Test")
 
 
-def mixed_cohort(rows=600, seed=0):
+def mixed_cohort(rows=600, seed=0, kind="binary"):
     """Invented patients. Risk is U-shaped in sodium, and depends on age more in men."""
     random = np.random.default_rng(seed)
     age = random.integers(20, 90, rows).astype(float)
@@ -173,7 +168,18 @@ def mixed_cohort(rows=600, seed=0):
         + 0.4 * cases["stage"]
     )
     levels = {"sex": ("Female", "Male"), "stage": ("I", "II", "III")}
-    return Cohort(cases, levels, random.logistic(size=rows) < log_odds)
+    latent = log_odds - random.logistic(size=rows)
+    cohort = Cohort(cases, levels, latent > 0)
+    if kind == "number":
+        return replace(cohort, outcomes=(10 + latent).round(2))
+    if kind in ("ordered", "unordered"):
+        return replace(cohort, outcomes=np.digitize(latent, [-1.5, 0.5]))
+    if kind == "survival":
+        event = random.exponential(3 * np.exp(-log_odds / 2))
+        censoring = random.uniform(1, 8, rows)
+        times = np.minimum(event, censoring).round(2) + 0.01
+        return replace(cohort, outcomes=event < censoring, times=times)
+    return cohort
 
 
 def whickham():
