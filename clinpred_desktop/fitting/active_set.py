@@ -5,6 +5,7 @@ Every array has one row for each fit of a batch.
 
 import numpy as np
 
+from clinpred_desktop.fitting.resampling import checkpoint
 from clinpred_desktop.scoring.arrays import Flags, Floats, Ints
 
 # Gives collinear columns a step. It shortens steps, and so does not move the point where they end.
@@ -12,6 +13,7 @@ _DAMPING = 1e-10
 # A column that rounding error alone would let in stays at exactly 0.
 _ROUNDING = 1e-12
 _MOST_ROUNDS = 1000
+_MOST_PAIR_CELLS = 100_000
 
 
 class Information:
@@ -22,13 +24,27 @@ class Information:
         self.wide = width > rows
         self._xt = xt
         self._held = np.zeros((fits, rows) if self.wide else (fits, width, width))
+        # For a small matrix, one product for all the fits is much faster than one for each.
+        self._pairs: Floats | None = None
+        if not self.wide and fits > 1 and rows * width**2 / 2 <= _MOST_PAIR_CELLS:
+            first, second = np.triu_indices(width)
+            self._pairs = (xt[first] * xt[second]).T
+            self._places = np.zeros((width, width), dtype=int)
+            self._places[first, second] = self._places[second, first] = np.arange(len(first))
+
+    def keep(self, fits: Flags) -> None:
+        self._held = self._held[fits]
 
     def renew(self, fits: Ints, variances: Floats) -> None:
         if self.wide:
             self._held[fits] = variances
             return
+        if self._pairs is not None:
+            self._held[fits] = (variances @ self._pairs).take(self._places, axis=1)
+            return
         weighted = np.empty_like(self._xt)
         for fit, root in zip(fits, np.sqrt(variances), strict=True):
+            checkpoint()
             np.multiply(self._xt, root, out=weighted)
             self._held[fit] = weighted @ weighted.T
 
@@ -88,6 +104,7 @@ def newton_step(
     found, signs = beta, np.sign(beta)
     blocked = np.zeros((len(beta), 1), dtype=bool)
     for turn in range(_MOST_ROUNDS):
+        checkpoint()
         joining = (signs == 0) & (np.abs(pull) > threshold) & ~blocked
         going = blocked | joining.any(axis=1, keepdims=True) | (turn == 0)
         if not going.any():

@@ -11,7 +11,7 @@ _BINS = 200
 
 
 def optimism(
-    events: Flags, weights: Floats, log_odds: Floats
+    events: Flags, weights: Floats, log_odds: Floats, *, shrunk: bool
 ) -> tuple[list[dict[str, float]], Floats]:
     """Each resample's, and by bin of risk the rows and their residuals, as drawn and as given."""
     log_odds.round(10, out=log_odds)  # Patients with the same values must tie exactly.
@@ -31,15 +31,18 @@ def optimism(
     expected = risks.sum(axis=1)
     bins = (np.sqrt(risks) * _BINS).astype(np.intp).ravel()
     totals = [weights, drawn_residuals, None, residuals]
-    # A plain regression is calibrated on its own resample, so only all the rows need working out.
+    # Maximum likelihood is calibrated on its own resample, but a shrunk fit is a little timid.
+    drawn_slopes = _drawn_slopes(events, weights, log_odds) if shrunk else 1
+    surplus, drawn_expected = drawn_residuals.sum(axis=1), np.vecdot(weights, risks)
+    drawn_intercepts = surplus / np.vecdot(weights, risks * (1 - risks)) if shrunk else 0
     columns = {
         "auc": auc_optimism,
         "brier": drawn_brier - np.vecdot(residuals, residuals) / len(events),
-        "calibration_slope": 1 - calibration_lines(events, log_odds, 1e-6)[:, 1],
+        "calibration_slope": drawn_slopes - calibration_lines(events, log_odds, 1e-6)[:, 1],
         # One Newton step from 0, which is all that an intercept this small needs.
-        "calibration_intercept": (expected - len(with_event))
-        / (expected - np.vecdot(risks, risks)),
-        "oe_ratio": 1 - len(with_event) / expected,
+        "calibration_intercept": drawn_intercepts
+        + (expected - len(with_event)) / (expected - np.vecdot(risks, risks)),
+        "oe_ratio": 1 + surplus / drawn_expected - len(with_event) / expected,
     }
     each = [
         dict(zip(columns, values, strict=True))
@@ -48,6 +51,11 @@ def optimism(
     return each, np.array(
         [np.bincount(bins, t if t is None else t.ravel(), _BINS + 1) for t in totals]
     )
+
+
+def _drawn_slopes(events: Flags, weights: Floats, log_odds: Floats) -> Floats:
+    pairs = zip(log_odds, weights, strict=True)
+    return np.array([calibration_lines(events, x[None], 1e-6, drawn)[0, 1] for x, drawn in pairs])
 
 
 def curve_optimism(bins: Floats, grid: Floats) -> Floats:

@@ -13,7 +13,7 @@ from clinpred_desktop.fitting import binary_optimism
 from clinpred_desktop.fitting.methods.registry import method_of
 from clinpred_desktop.fitting.out_of_fold import moved_to
 from clinpred_desktop.fitting.recipe import REFITS
-from clinpred_desktop.fitting.resampling import batch_size, draw_resamples, run_batches
+from clinpred_desktop.fitting.resampling import checkpoint, draw_resamples, run_batches
 from clinpred_desktop.fitting.study import Estimated, Study
 from clinpred_desktop.scoring.arrays import Floats, Ints
 from clinpred_desktop.scoring.estimate import Estimate
@@ -43,7 +43,7 @@ def correct(
     progress: Progress = unwatched,
 ) -> Corrected:
     """It also keeps the `watched` rows' scores from as many refits as stability needs."""
-    size = batch_size(study.cohort) if method_of(study.recipe).plain else 1
+    size = method_of(study.recipe).batch(study)
     wanted = 0 if watched is None else study.recipe.refits or REFITS
 
     def work(start: int) -> _Batch:
@@ -71,11 +71,14 @@ def _replayed(study: Study, estimated: Estimated, weights: Floats, watched: Ints
     refits = scores[:, :0] if watched is None else scores[:, watched]
     recipe = study.recipe
     if recipe.outcome.kind == "binary" and recipe.base_rate is None and method_of(recipe).plain:
-        return _Batch(
-            *binary_optimism.optimism(study.cohort.outcomes, weights, scores[..., 0]), refits
-        )
-    pairs = zip(scores, weights, strict=True)
-    return _Batch([study.sample(own).optimism(drawn) for own, drawn in pairs], None, refits)
+        events, shrunk = study.cohort.outcomes, "firth" in (recipe.method, estimated.method)
+        each, bins = binary_optimism.optimism(events, weights, scores[..., 0], shrunk=shrunk)
+        return _Batch(each, bins, refits)
+    each = []
+    for own, drawn in zip(scores, weights, strict=True):
+        checkpoint()
+        each.append(study.sample(own).optimism(drawn))
+    return _Batch(each, None, refits)
 
 
 def _corrected(

@@ -40,6 +40,10 @@ class Cohort:
     def only(self, names: Iterable[str]) -> "Cohort":
         return replace(self, cases={name: self.cases[name] for name in names})
 
+    @property
+    def cells(self) -> int:
+        return len(self) * len(self.cases)
+
     @cached_property
     def complete(self) -> bool:
         return not any(np.isnan(values).any() for values in self.cases.values())

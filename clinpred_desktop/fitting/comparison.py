@@ -23,7 +23,7 @@ from clinpred_desktop.fitting.methods.registry import (
     methods_for,
 )
 from clinpred_desktop.fitting.recipe import Recipe
-from clinpred_desktop.fitting.resampling import share_of
+from clinpred_desktop.fitting.resampling import job, share_of
 from clinpred_desktop.fitting.splits import Plan, plan_for
 from clinpred_desktop.fitting.study import Estimated, Study
 from clinpred_desktop.fitting.validation import Validated, by_splits
@@ -154,11 +154,11 @@ def compare(
     efforts = np.cumsum([0, *(40 if m.name == FOREST else 5 if m.tuned else 1 for m, _ in wanted)])
     entries: list[Entry] = []
     imputations: dict[object, Cases] = {}
-    for (method, without), (start, end) in zip(
-        wanted, pairwise(efforts / efforts[-1]), strict=True
-    ):
+    stages = pairwise(efforts / efforts[-1])
+    for (method, without), stage in zip(wanted, stages, strict=True):
         study = method.study(Study(recipe.without(without), cohort, imputations))
-        entries.append(_entry(method, study, without, plan, share_of(progress, start, end)))
+        with job(share_of(progress, *stage), cohort.cells) as report:
+            entries.append(_entry(method, study, without, plan, report))
         found = Comparison(tuple(entries), cohort, plan.text, len(entries) == len(wanted))
         if found.fitted:
             show(found)

@@ -10,6 +10,8 @@ import numpy as np
 from clinpred_desktop.evaluation.follow_up import FollowUp, clustered_covariance
 from clinpred_desktop.evaluation.newton import PRIOR_SD, maximise_or_steady
 from clinpred_desktop.evaluation.partial_likelihood import Hazards, PartialLikelihood, shifted
+from clinpred_desktop.fitting.distributions import chi_squared_tail
+from clinpred_desktop.fitting.resampling import checkpoint
 from clinpred_desktop.scoring.arrays import Floats, Ints
 
 
@@ -39,6 +41,7 @@ class Cox:
         found = maximise_or_steady(likelihood, first, np.ones(width), last_step)
         if math.isnan(found.log_likelihood):
             return failed
+        checkpoint()
         hazards = Hazards(likelihood, found.parameters)
         slopes = found.parameters / likelihood.scales
         if width:
@@ -99,16 +102,8 @@ class Cox:
             real = sizes > 1e-10 * rows.tied.sum()  # Aliased columns add no degree of freedom.
             chi_squared = float(((drift[group] @ directions[:, real]) ** 2 / sizes[real]).sum())
             freedom = int(real.sum())
-            return (chi_squared, freedom, _p(chi_squared, freedom)) if freedom else untested
+            if not freedom:
+                return untested
+            return chi_squared, freedom, chi_squared_tail(chi_squared, freedom)
 
         return [test(group) for group in (*groups, slice(None))]
-
-
-def _p(chi_squared: float, freedom: int) -> float:
-    """The upper tail, which for whole degrees of freedom is a finite sum."""
-    half = chi_squared / 2
-    if not half:
-        return 1.0
-    powers = np.arange(freedom % 2 / 2, freedom / 2)
-    tail = sum(math.exp(a * math.log(half) - half - math.lgamma(a + 1)) for a in powers)
-    return tail + freedom % 2 * math.erfc(math.sqrt(half))

@@ -7,6 +7,7 @@ import numpy as np
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.fitting.cohort import Cohort
 from clinpred_desktop.fitting.recipe import Predictor
+from clinpred_desktop.fitting.resampling import checkpoint
 from clinpred_desktop.scoring.arrays import Floats
 from clinpred_desktop.scoring.envelope import Envelope, coordinates
 from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput, Spread
@@ -17,6 +18,7 @@ _MOST_ENVELOPED = 200  # Among more inputs than this, every combination is unusu
 
 
 def describe_input(predictor: Predictor, cohort: Cohort) -> Input:
+    checkpoint()
     name, label = predictor.column, predictor.label or predictor.column
     values = cohort.cases[name][~np.isnan(cohort.cases[name])]
     if levels := cohort.levels.get(name):

@@ -3,12 +3,11 @@
 A boolean outcome gets logistic regression, and a numeric one least squares.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from clinpred_desktop.fitting.active_set import Information, newton_step
-from clinpred_desktop.scoring.arrays import Flags, Floats, expit, logit
+from clinpred_desktop.fitting.resampling import checkpoint
+from clinpred_desktop.scoring.arrays import Flags, Floats, Ints, expit, logit
 
 _EXACT = 1e-10
 _MOST_STEPS = 100
@@ -17,25 +16,31 @@ _CACHED_CELLS = 60_000
 # How far standardised coefficients may move before the curvature there is no longer trusted.
 _NEARBY = 0.5
 LEAST_RISK = 1e-5
+# A batch's arrays that have a row for each fit.
+_BY_FIT = (
+    *("_rows", "_shares", "_target", "_null", "_y_variances", "_entries", "_barred", "_lasso"),
+    *("_ridge", "_renewed_at", "_beta", "_slope", "_penalties"),
+)
 
 
 class Batch:
-    """One fit for each row of `weights`. The last row must weigh every row of the data.
+    """One fit for each row of `weights`. Every row of the data must have weight in some fit.
 
     All share one standardised matrix. Standardising again for a fit only rescales its penalties.
     """
 
     def __init__(self, x: Floats, y: Floats | Flags, weights: Floats, mix: float) -> None:
         self.binomial = y.dtype == bool
-        self._mix, self._rows = mix, weights[-1].sum()
-        shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+        self._mix, self._rows = mix, weights.sum(axis=1)
+        shares = weights / np.maximum(self._rows[:, None], 1e-300)
+        everyone = weights.sum(axis=0) / weights.sum()
         self._xt = np.ones((1 + x.shape[1], len(x)))
         self._xt[1:] = x.T
-        self._centres, self._scales = _standardise(self._xt[1:], shares[-1])
+        self._centres, self._scales = _standardise(self._xt[1:], everyone)
         self._y = y.astype(float)
         self._y_centre, self._y_scale = 0.0, 1.0
         if not self.binomial:
-            self._y_centre, self._y_scale = map(float, _standardise(self._y, shares[-1]))
+            self._y_centre, self._y_scale = map(float, _standardise(self._y, everyone))
         spreads, y_spreads = _spreads(self._xt, shares), _spreads(self._y[None], shares)
         # No pull can outweigh the penalty of a column that is constant in a fit.
         self._barred = np.where(spreads == 0, 1e30, 0)
@@ -50,44 +55,56 @@ class Batch:
         # A fit with one outcome has nothing to learn, so it stays at the null model.
         self._shares = shares * (y_spreads > 0)
         self._target = (self._shares * self._y) @ self._xt.T
+        self._y_variances = y_spreads[:, 0] ** 2
+        pulls = self._target - means[:, None] * (self._shares @ self._xt.T)
+        pulls = np.divide(np.abs(pulls), spreads, out=np.zeros_like(pulls), where=spreads > 0)
+        # The penalty at which each fit's first column enters the LASSO.
+        self._entries = pulls[:, 1:].max(axis=1, initial=0) * self._y_scale
+        self._entries[self._entries < 1e-14 * self._y_scale] = 1
         self._information = Information(self._xt, len(weights))
-        self._renewed_at = self._null.copy()
+        self._renewed_at, self._slope = self._null.copy(), np.zeros_like(self._null)
+        self._beta, self._penalties = self._null, np.zeros((len(weights), 1))
         self._renew(self._null, np.ones(len(weights), dtype=bool))
 
-    def default_penalties(self) -> Floats:
+    def default_penalties(self, fits: Ints) -> Floats:
         """From glmnet's largest. Ridge starts 1,000 times as high, but ends as low as LASSO."""
-        entry = np.abs(self._target[-1, 1:]).max(initial=0) * self._y_scale or 1.0
-        largest = entry / max(self._mix, 1e-3)
+        largest = 1 / max(self._mix, 1e-3)
         # With more columns than rows, the fit is all but perfect much sooner.
-        smallest = entry * (1e-2 if self._information.wide else 1e-4)
-        return largest * 10 ** -np.arange(0, np.log10(largest / smallest) + 0.05, 0.1)
+        smallest = 1e-2 if self._information.wide else 1e-4
+        steps = largest * 10 ** -np.arange(0, np.log10(largest / smallest) + 0.05, 0.1)
+        return np.outer(self._entries[fits], steps)
 
-    def descend(self, penalties: Floats, tolerance: float) -> Iterator[Floats]:
-        """Every fit's standardised coefficients, at each of the descending penalties in turn."""
-        beta, slope = self._null, np.zeros_like(self._null)
-        for index, penalty in enumerate(penalties):
-            fall = penalties[max(index - 1, 0)] - penalty
-            # The path is nearly straight in the penalty, until a coefficient reaches 0.
-            guess = beta + slope * fall
-            found = self._minimise(np.where(guess * beta > 0, guess, 0), penalty, tolerance)
-            if fall > 0:
-                slope = (found - beta) / fall
-            beta = found
-            yield beta
+    def descend(self, penalties: Floats, tolerance: float) -> Floats:
+        """Each fit's standardised coefficients, at a penalty that is no larger than its last."""
+        beta, penalties = self._beta, penalties[:, None]
+        fall = np.maximum(self._penalties - penalties, 0)
+        # The path is nearly straight in the penalty, until a coefficient reaches 0.
+        guess = beta + self._slope * fall
+        found = self._minimise(np.where(guess * beta > 0, guess, 0), penalties, tolerance)
+        np.divide(found - beta, fall, out=self._slope, where=fall > 0)
+        self._beta, self._penalties = found, penalties
+        return found
 
-    def exhausted(self, beta: Floats) -> bool:
-        """Whether lifting the last fit's penalty would gain under half of what noise alone does.
+    def keep(self, fits: Flags) -> None:
+        """The others have gone far enough down their paths."""
+        self._information.keep(fits)
+        for name in _BY_FIT:
+            setattr(self, name, getattr(self, name)[fits])
+
+    def exhausted(self, fits: Ints) -> Flags:
+        """Whether lifting a fit's penalty would gain under half of what noise alone does.
 
         The gain is a score statistic, to which each column of noise adds about 1.
         """
         if self._information.wide:
-            return True
-        score = self._score(beta)
-        last = np.zeros(beta.shape, dtype=bool)
-        last[-1] = True
-        gain = score[-1] @ self._information.solve(last, np.zeros_like(beta), score)[-1]
-        variance = 1 if self.binomial else 1 - beta[-1] @ (self._target + score)[-1]
-        return bool(self._rows * gain <= variance * beta.shape[1] / 2)
+            return np.ones(len(fits), dtype=bool)
+        beta, score = self._beta, self._score(self._beta)
+        asked = np.zeros(beta.shape, dtype=bool)
+        asked[fits] = True
+        gains = np.vecdot(score, self._information.solve(asked, np.zeros_like(beta), score))
+        squares = self._y_variances + self._null[:, 0] ** 2
+        variances = 1 if self.binomial else squares - np.vecdot(beta, self._target + score)
+        return (self._rows * gains <= variances * beta.shape[1] / 2)[fits]
 
     def linear_predictors(self, beta: Floats) -> Floats:
         return beta * self._y_scale @ self._xt + self._y_centre
@@ -97,10 +114,11 @@ class Batch:
         intercepts = beta[..., 0] * self._y_scale + self._y_centre - slopes @ self._centres
         return np.concatenate([intercepts[..., None], slopes], axis=-1)
 
-    def _minimise(self, beta: Floats, penalty: float, tolerance: float) -> Floats:
+    def _minimise(self, beta: Floats, penalty: Floats, tolerance: float) -> Floats:
         lasso, ridge = penalty * self._lasso + self._barred, penalty * self._ridge
         previous, slow = np.full(len(beta), np.inf), np.zeros(len(beta), dtype=bool)
         for _ in range(_MOST_STEPS):
+            checkpoint()
             # The information is costly, so it is reused until the fit drifts or the steps drag.
             drift = beta - self._renewed_at
             stale = slow | (np.vecdot(drift, drift) > _NEARBY**2) | self._information.wide
@@ -177,7 +195,7 @@ def path(x: Floats, y: Floats | Flags, weights: Floats, mix: float, penalties: F
     rows = np.flatnonzero(weights)
     batch = Batch(x[rows], y[rows], weights[None, rows], mix)
     # A small penalty is reached most surely by way of larger ones.
-    way = batch.default_penalties()[::5]
+    way = batch.default_penalties(np.array([0]))[0, ::5]
     way = np.union1d(way[way > np.max(penalties)], penalties)
-    found = np.concatenate(list(batch.descend(way[::-1], _EXACT)))[::-1]
+    found = np.concatenate([batch.descend(penalty, _EXACT) for penalty in way[::-1, None]])[::-1]
     return batch.on_own_scale(found[np.searchsorted(way, penalties)])

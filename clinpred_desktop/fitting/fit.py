@@ -23,7 +23,7 @@ from clinpred_desktop.fitting.feasibility import check_method, check_question
 from clinpred_desktop.fitting.methods.registry import BASE_RATE, FOREST, METHODS, method_of
 from clinpred_desktop.fitting.out_of_fold import OutOfFold
 from clinpred_desktop.fitting.recipe import Recipe
-from clinpred_desktop.fitting.resampling import run_batches, share_of
+from clinpred_desktop.fitting.resampling import checkpoint, job, run_batches, share_of
 from clinpred_desktop.fitting.residuals import residuals_of
 from clinpred_desktop.fitting.splits import EVENTS_PER_PARAMETER
 from clinpred_desktop.fitting.stability import Movement
@@ -66,9 +66,15 @@ def fit(
     done: tuple[Estimated, Validated] | None = None,
 ) -> Fit:
     """`done` is what a comparison has already worked out for this recipe."""
-    study = checked_study(recipe, cohort)
+    with job(progress, cohort.cells) as report:
+        report(0)
+        return _fit(checked_study(recipe, cohort), source, report, done)
+
+
+def _fit(
+    study: Study, source: str, progress: Progress, done: tuple[Estimated, Validated] | None
+) -> Fit:
     method, rows = method_of(study.recipe), stability.watched_rows(study)
-    progress(0)
     estimated = done[0] if done else method.fit(study, share_of(progress, 0, 0.15))
     middle = 0.9 if method.plain else 0.6 if method.name == FOREST else 0.3
     validated = (
@@ -80,13 +86,14 @@ def fit(
     steadiness, movement = stability.summarise(study, estimated, rows, refits)
 
     model = assemble(study, estimated, source, validated.folds).replace(stability=steadiness)
+    checkpoint()
     evaluation, assumption = _with_coverage(model, validated), estimated.assumption()
     importance = estimated.importance()
     origin = model.provenance.replace(
         performance=Performance(basis=evaluation.method, measures=evaluation.headline),
         importance=importance,
         dependence=_dependence(study, model, importance),
-        notes=(*estimated.notes, *_size_notes(study), *_assumption_notes(assumption)),
+        notes=(*estimated.notes, *size_notes(study), *_assumption_notes(assumption)),
     )
     return Fit(
         model.replace(provenance=origin), evaluation, study, estimated.tuned, assumption, movement
@@ -200,7 +207,7 @@ def _dependence(study: Study, model: Model, importance: Mapping[str, float]) -> 
     return [curve for some in curves for curve in some]
 
 
-def _size_notes(study: Study) -> list[str]:
+def size_notes(study: Study) -> list[str]:
     if not method_of(study.recipe).plain or has_enough_events(study):
         return []
     unit = count(information(study), "row" if study.cohort.patients is None else "patient")

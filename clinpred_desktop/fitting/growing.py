@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinpred_desktop.errors import Progress, unwatched
-from clinpred_desktop.fitting.resampling import run_batches
+from clinpred_desktop.fitting.resampling import checkpoint, run_batches
 from clinpred_desktop.scoring.arrays import Flags, Floats, Ints
 from clinpred_desktop.scoring.trees import DEEPEST, LEAF, Trees, as_float32, node_bytes
 
@@ -19,6 +19,7 @@ MOST_DRAWS = 10_000  # For each tree.
 MOST_TREE_BYTES = 80_000  # So 500 trees take 40 MB at most.
 _MOST_CUTS = 1000  # For each column.
 _BATCHES = 4  # Fixed, so that the number of cores cannot change the order of a sum.
+_CACHED_ROWS = 10_000
 _SHUFFLED_CASES = 4000  # For each tree, shared among the groups.
 
 Float32s = NDArray[np.float32]
@@ -87,12 +88,14 @@ class Grower:
         self._starts = np.cumsum(self._counts) - self._counts
         self._totals = np.add.reduceat(rows.weights[self._used], self._starts, dtype=float)
         self._unit_count = int(self.units.max()) + 1
+        self._draws: dict[tuple[int, int], tuple[Ints, Floats, object]] = {}  # For every setting.
 
         # Trees are grown on bins, which sort faster than values and do not depend on the unit.
         self.cuts: list[Float32s] = []
         self.bins = np.empty(rows.x.shape, dtype=np.float32)
         for column, values in enumerate(map(as_float32, rows.x.T)):
             progress(0)
+            checkpoint()
             self.cuts.append(_cuts(values[used], cuts))
             self.bins[:, column] = np.searchsorted(self.cuts[-1], values)
 
@@ -102,19 +105,28 @@ class Grower:
         self.scale = 1.0 if rows.classes else float(y[used].std()) or 1.0
         self._y = (y - self.centre) / self.scale
 
-    def tree(self, setting: Setting, random: np.random.Generator) -> tuple[Tree, Ints]:
-        """One tree, and the rows that it was grown on: one of each patient drawn."""
-        count, classes = len(self._starts), self.rows.classes
+    def _draw(self, seed: int, index: int, *, everyone: bool) -> tuple[Ints, Floats, object]:
+        """One row of each patient drawn, its weight, and what seeds the tree's splits."""
+        random, count = np.random.default_rng([seed, index]), len(self._starts)
         draws = np.bincount(random.integers(count, size=min(count, MOST_DRAWS)))
-        if np.count_nonzero(draws) < setting.leaf:  # Even the root would be too small a leaf.
+        if everyone:
             draws = np.ones(count, dtype=int)
         drawn = np.flatnonzero(draws)
         places = self._starts[drawn]
         if count < len(self._used):
             places += random.integers(self._counts[drawn])
-        bag, weights = self._used[places], self._totals[drawn] * draws[drawn].astype(float)
-        x, y = self.bins.take(bag, axis=0), self._y[bag]
-        seeder = SimpleNamespace(randint=random.integers)  # A RandomState is slow to make.
+        number = int(random.integers(2**31 - 1))
+        seeder = SimpleNamespace(randint=lambda *_: number)  # A RandomState is slow to make.
+        return self._used[places], self._totals[drawn] * draws[drawn], seeder
+
+    def tree(self, setting: Setting, seed: int, index: int) -> tuple[Tree, Ints]:
+        """One tree, and the rows that it was grown on."""
+        if (seed, index) not in self._draws:
+            self._draws[seed, index] = self._draw(seed, index, everyone=False)
+        bag, weights, seeder = self._draws[seed, index]
+        if len(bag) < setting.leaf:  # Even the root would be too small a leaf.
+            bag, weights, seeder = self._draw(seed, index, everyone=True)
+        x, y, classes = self.bins.take(bag, axis=0), self._y[bag], self.rows.classes
         while True:  # A tree too large for the model file is grown again with larger leaves.
             tree = build_tree(x, y, weights, classes, setting, seeder)
             if tree.node_count <= max(1, MOST_TREE_BYTES // node_bytes(classes or 1)):
@@ -133,23 +145,33 @@ class Grower:
         """For settings that differ only in node size, which share their trees."""
         smallest = min(settings, key=lambda setting: setting.node_size)
         shape = (len(settings), self.rows.classes or 1, len(self.bins))
-        started = itertools.count()
+        started, at_a_time = itertools.count(), 1 + _CACHED_ROWS // len(self.bins)
 
-        def work(batch: Ints) -> tuple[list[tuple[Tree, Ints]], Floats, Floats, Floats]:
+        def work(batch: list[int]) -> tuple[list[tuple[Tree, Ints]], Floats, Floats, Floats]:
             grown, sums, unseen_sums, votes = [], *np.zeros((2, *shape)), np.zeros(shape[-1])
             for index in batch:
                 progress(next(started) / trees)
-                tree, bag = self.tree(smallest, np.random.default_rng([seed, index]))
-                leaves, unseen = tree.apply(self.bins), self.unseen(bag)[self.units].astype(float)
+                checkpoint()
+                grown.append(self.tree(smallest, seed, index))
+            # Small trees are added up many at a time, which costs less than one by one.
+            for start in range(0, len(grown), at_a_time):
+                checkpoint()
+                some = grown[start : start + at_a_time]
+                leaves = [tree.apply(self.bins) for tree, _ in some]
+                unseen = np.array([self.unseen(bag) for _, bag in some]).take(self.units, axis=1)
                 for place, setting in enumerate(settings):
-                    values = _values(tree, setting).T.take(leaves, axis=1)
-                    sums[place] += values
-                    unseen_sums[place] += values * unseen
-                votes += unseen
-                grown.append((tree, bag))
+                    values = np.array(
+                        [
+                            _values(tree, setting).T.take(own, axis=1)
+                            for (tree, _), own in zip(some, leaves, strict=True)
+                        ]
+                    )
+                    sums[place] += values.sum(axis=0)
+                    unseen_sums[place] += (values * unseen[:, None]).sum(axis=0)
+                votes += unseen.sum(axis=0)
             return grown, sums, unseen_sums, votes
 
-        batches = np.array_split(np.arange(trees), _BATCHES)
+        batches = [each.tolist() for each in np.array_split(np.arange(trees), _BATCHES)]
         grown, sums, unseen_sums, votes = zip(*run_batches(work, batches, unwatched), strict=True)
         members, voters = list(itertools.chain(*grown)), np.sum(votes, axis=0)
         fitted = np.sum(sums, axis=0) / trees
@@ -222,6 +244,7 @@ def importance(rows: Rows, grown: Grown, groups: Sequence[slice], seed: int) -> 
     picks = random.choice(len(shares), (len(grown.members), 2, size), p=shares)
     rises, count = np.zeros(len(swapped)), 0
     for (tree, bag), (chosen, donors) in zip(grown.members, picks, strict=True):
+        checkpoint()
         chosen = chosen[grower.unseen(bag)[grower.units[chosen]]]
         # Only the groups that this tree splits on can matter.
         tried = swapped[:, 0, tree.feature[tree.feature >= 0]].sum(axis=1) > 0

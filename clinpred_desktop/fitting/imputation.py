@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from clinpred_desktop.fitting.resampling import checkpoint
 from clinpred_desktop.scoring.arrays import Cases, Floats
 from clinpred_desktop.scoring.terms import Feature
 
 _ROUNDS = 10
 _RIDGE = 1e-6
+_SETTLED = 0.02  # The most that any guess moves in a round, in SDs.
 
 
 def impute(features: Sequence[Feature], cases: Cases, weights: Floats) -> dict[str, Floats]:
@@ -39,17 +41,28 @@ def impute(features: Sequence[Feature], cases: Cases, weights: Floats) -> dict[s
     ]
     ridge = _RIDGE * weights.sum() * np.eye(scaled.shape[1])
     products = (scaled.T * weights) @ scaled
-    for _ in range(_ROUNDS if len(gaps) > 1 else 1):
-        for _feature, own, rows in gaps:
+    # A guess varies less than the value would. Left at that, predictors that fill each other's
+    # gaps would look more alike at each round, so the variance that is lost is put back, as in EM.
+    unexplained = np.zeros_like(products)
+    guessed = [np.append(weights @ absent - weights[rows] @ absent[rows], 0) for *_, rows in gaps]
+    for round_ in range(_ROUNDS if len(gaps) > 1 else 1):
+        moved = 0.0
+        for (_feature, own, rows), guesses in zip(gaps, guessed, strict=True):
+            checkpoint()
             # Taking the incomplete rows out of the cross-products is cheaper than starting again.
             block, drawn = scaled[rows], weights[rows]
             products -= (block.T * drawn) @ block
             # Emptying the feature's own rows of the equations gives its own columns no slope.
-            steadied = products.copy()
+            steadied = products + unexplained * guesses
             steadied[own] = 0
             slopes = np.linalg.solve(steadied + ridge, steadied[:, own])
-            block[:, own] = scaled[rows, own] = (block @ slopes).clip(lowest[own], highest[own])
+            unexplained[own, own] = (products[own, own] - products[own] @ slopes) / total[own]
+            better = (block @ slopes).clip(lowest[own], highest[own])
+            moved = max(moved, np.abs(better - block[:, own])[drawn > 0].max(initial=0))
+            block[:, own] = scaled[rows, own] = better
             products += (block.T * drawn) @ block
+        if moved < _SETTLED and round_ > 0:
+            break
 
     filled = dict(cases)
     for feature, own, rows in gaps:

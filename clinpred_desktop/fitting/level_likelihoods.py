@@ -6,6 +6,7 @@ Each has a score for every level after the first. Proportional odds gives them a
 import numpy as np
 
 from clinpred_desktop.evaluation.newton import Maximum, maximise_or_steady
+from clinpred_desktop.fitting.resampling import checkpoint
 from clinpred_desktop.scoring.arrays import (
     Floats,
     Ints,
@@ -33,6 +34,7 @@ class LevelRegression:
 
     def maximise(self, weights: Floats, start: Floats | None, tolerance: float) -> Maximum:
         def likelihood(parameters: Floats) -> tuple[float, Floats, Floats]:
+            checkpoint()
             chances, slopes, curvatures = self.derivatives(parameters)
             gradient = self.spread.T @ ((slopes.T * weights) @ self._x).ravel()
             information = self.spread.T @ self.information(curvatures, weights) @ self.spread

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from clinpred_desktop.fitting.design import independent_columns
+from clinpred_desktop.fitting.resampling import checkpoint
 from clinpred_desktop.scoring.arrays import Flags, Floats, Ints, expit
 
 _MOST_STEPS = 100
@@ -47,6 +48,7 @@ class Regression:
         stale = np.zeros(len(weights), dtype=bool)
         with np.errstate(all="ignore"):
             for _ in range(_MOST_STEPS):
+                checkpoint()
                 if stale.any():
                     inverse[stale] = self._inverse_information(weights[stale], risks[stale])
                 risks *= weights
@@ -78,6 +80,7 @@ class Regression:
         beta = np.zeros(len(self._xt))
         height, risks, information = self._penalised(beta, weights)
         for _ in range(1000):
+            checkpoint()
             variance = risks * (1 - risks)
             leverage = weights * variance * np.vecdot(self._x @ np.linalg.inv(information), self._x)
             score = self._xt @ (weights * (self._y - risks) + leverage * (0.5 - risks))

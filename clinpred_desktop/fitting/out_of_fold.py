@@ -11,7 +11,7 @@ from clinpred_desktop.errors import Progress, UserError, unwatched
 from clinpred_desktop.evaluation.performance import Part, Predictions
 from clinpred_desktop.evaluation.resamples import means
 from clinpred_desktop.evaluation.sample import moved
-from clinpred_desktop.fitting.resampling import run_batches
+from clinpred_desktop.fitting.resampling import checkpoint, run_batches
 from clinpred_desktop.fitting.splits import Plan
 from clinpred_desktop.fitting.study import Replay, Study
 from clinpred_desktop.scoring.arrays import Floats, Ints
@@ -60,11 +60,12 @@ class OutOfFold:
         return totals / np.where(counts, counts, np.nan)
 
     def measures(self) -> dict[str, Estimate]:
-        points = means([sample.points() for _, sample in self.rounds])
+        points = means([_points(sample) for _, sample in self.rounds])
         if not self.plan.pooled:
             # Within splits, because pooling their differing intercepts biases a ranking downwards.
             within = means([self._sample(judged).ranking() for judged in self.splits])
             points |= {key: value for key, value in within.items() if not np.isnan(value)}
+        checkpoint()
         figures = moved_to(self.sample.measures(), points)
         return figures if self.study.recipe.predictors else _of_a_constant(figures)
 
@@ -121,6 +122,11 @@ def _of_a_constant(figures: Mapping[str, Estimate]) -> dict[str, Estimate]:
         key: Estimate.of(fixed[name]) if (name := key.split()[0]) in fixed else figure
         for key, figure in figures.items()
     }
+
+
+def _points(sample: Predictions) -> dict[str, float]:
+    checkpoint()
+    return sample.points()
 
 
 def _joined(splits: Sequence[Judged]) -> tuple[Ints, Floats]:

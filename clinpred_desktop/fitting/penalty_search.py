@@ -1,5 +1,6 @@
 """Choosing the elastic net's penalty by cross-validation, as cv.glmnet does."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,67 +44,119 @@ def search(
 
     A quick search is less exact, and leaves out the penalties that lie well past the best.
     """
-    rows = np.flatnonzero(weights)
-    x, y, weights = x[rows], y[rows], weights[rows]
-    folds = _Folds(dealings[:, rows], weights)
-    batch = Batch(x, y, np.vstack([folds.training(), weights]), mix)
-    grid = batch.default_penalties() if penalties is None else np.sort(penalties)[::-1]
-    fits, losses, by_fold, best = [], [], [], 0
-    for index, beta in enumerate(batch.descend(grid, _QUICK_TOLERANCE if quick else _TOLERANCE)):
-        fits.append(beta[-1])
-        by_fold.append(folds.means(_row_losses(y, folds.held_out(batch.linear_predictors(beta)))))
-        losses.append(folds.loss(by_fold[-1]))
-        # A tie, to within rounding, goes to the larger penalty.
-        if losses[index] < losses[best] * (1 - 1e-12):
-            best = index
-        ending = quick or (penalties is None and losses[index] > _HOPELESS * losses[best])
-        # Correlated columns, such as a spline's, can hide a second and deeper minimum.
-        if ending and grid[index] * _WELL_PAST < grid[best] and batch.exhausted(beta):
-            break
-    return Search(
-        grid[: len(losses)],
-        np.array(losses),
-        folds.errors(np.array(by_fold)),
-        best,
-        batch.on_own_scale(fits[best]) if quick else path(x, y, weights, mix, grid[[best]])[0],
+    return searches(x, y, weights[None], [dealings], mix, penalties, quick=quick)[0]
+
+
+def searches(
+    x: Floats,
+    y: Floats | Flags,
+    weights: Floats,
+    dealings: Sequence[Ints],
+    mix: float,
+    penalties: Floats | None = None,
+    *,
+    quick: bool = False,
+) -> list[Search]:
+    """One for each row of `weights`. On small data, many take little longer than one."""
+    rows = np.flatnonzero(weights.any(axis=0))
+    x, y, weights = x[rows], y[rows], weights[:, rows]
+    folds = [_Folds(dealt[:, rows], own) for dealt, own in zip(dealings, weights, strict=True)]
+    # Each search has a fit for each of its folds, and then one to all its rows.
+    owners = np.repeat(np.arange(len(folds)), [len(own.sizes) + 1 for own in folds])
+    held_out = np.vstack([np.vstack([own.held_out(), np.zeros(len(rows))]) for own in folds])
+    batch = Batch(x, y, weights[owners] - held_out, mix)
+    wholes = np.flatnonzero(np.diff(owners, append=-1))
+    grids = batch.default_penalties(wholes)
+    if penalties is not None:
+        grids = np.tile(np.sort(penalties)[::-1], (len(folds), 1))
+    hopeless = 0 if quick else _HOPELESS if penalties is None else np.inf
+    totals, betas = _descend(
+        batch, y, held_out, owners, grids, _QUICK_TOLERANCE if quick else _TOLERANCE, hopeless
     )
+    found = []
+    for index, own in enumerate(folds):
+        by_fold = totals[:, owners == index][:, :-1]
+        by_fold = by_fold[~np.isnan(by_fold[:, 0])]
+        losses, grid = by_fold.sum(axis=1) / own.sizes.sum(), grids[index, : len(by_fold)]
+        best = int(_best(losses))
+        if quick:
+            coefficients = batch.on_own_scale(betas[best, index])
+        else:
+            [coefficients] = path(x, y, weights[index], mix, grid[[best]])
+        found.append(Search(grid, losses, own.errors(by_fold / own.sizes), best, coefficients))
+    return found
+
+
+def _descend(
+    batch: Batch,
+    y: Floats | Flags,
+    held_out: Floats,
+    owners: Ints,
+    grids: Floats,
+    tolerance: float,
+    hopeless: float,
+) -> tuple[Floats, Floats]:
+    """By penalty, each fit's held-out loss and each search's coefficients. NaN once it ends."""
+    count, length = grids.shape
+    totals, losses = np.full((length, len(owners)), np.nan), np.full((length, count), np.inf)
+    betas, going = [], np.arange(len(owners))
+    cells = np.flatnonzero(held_out)
+    for index in range(length):
+        wholes = np.flatnonzero(np.diff(owners[going], append=-1))
+        searching = owners[going[wholes]]
+        beta = batch.descend(grids[owners[going], index], tolerance)
+        betas.append(np.zeros((count, beta.shape[1])))
+        betas[-1][searching] = beta[wholes]
+        fits, rows = np.divmod(cells, len(y))
+        by_row = _row_losses(y[rows], batch.linear_predictors(beta).take(cells))
+        totals[index, going] = np.bincount(fits, by_row * held_out.take(cells), len(going))
+        losses[index, searching] = np.bincount(owners[going], totals[index, going])[searching]
+        best = _best(losses[: index + 1, searching])
+        ending = grids[searching, index] * _WELL_PAST < grids[searching, best]
+        ending &= losses[index, searching] / losses[best, searching].clip(min=1e-300) > hopeless
+        if ending.any():
+            # Correlated columns, such as a spline's, can hide a second and deeper minimum.
+            ending[ending] = batch.exhausted(wholes[ending])
+        if ending.all():
+            break
+        if ending.any():
+            kept = ~np.isin(owners[going], searching[ending])
+            batch.keep(kept)
+            going, held_out = going[kept], held_out[kept]
+            cells = np.flatnonzero(held_out)
+    return totals, np.array(betas)
+
+
+def _best(losses: Floats) -> Ints:
+    """Down the first axis. A tie, to within rounding, goes to the larger penalty."""
+    return np.asarray((losses <= losses.min(axis=0) * (1 + 1e-12)).argmax(axis=0))
 
 
 class _Folds:
     """The folds of every repeat, numbered in one run. Empty ones are left out."""
 
     def __init__(self, dealings: Ints, weights: Floats) -> None:
-        repeats, rows = dealings.shape
+        self._weights, self._rows = weights, np.flatnonzero(weights)
+        dealings = dealings[:, self._rows]
         most = int(dealings.max()) + 1
-        labels = dealings + most * np.arange(repeats)[:, None]
+        labels = dealings + most * np.arange(len(dealings))[:, None]
         filled = np.bincount(labels.ravel()) > 0
         self._folds = (np.cumsum(filled) - 1)[labels]
         self._repeats = np.flatnonzero(filled) // most
-        self._cells = self._folds * rows + np.arange(rows)
-        self._weights = weights
-        self._sizes = np.bincount(self._folds.ravel(), np.tile(weights, repeats))
+        self.sizes = np.bincount(self._folds.ravel(), np.tile(weights[self._rows], len(dealings)))
 
-    def training(self) -> Floats:
-        weights = np.tile(self._weights, (len(self._sizes), 1))
-        weights.put(self._cells, 0)
+    def held_out(self) -> Floats:
+        """For each fold, the weights of its rows."""
+        weights = np.zeros((len(self.sizes), len(self._weights)))
+        weights[self._folds, self._rows] = self._weights[self._rows]
         return weights
-
-    def held_out(self, by_fit: Floats) -> Floats:
-        """For each repeat and row, the value from the fit that did not see the row."""
-        return by_fit.take(self._cells)
-
-    def means(self, by_row: Floats) -> Floats:
-        return np.bincount(self._folds.ravel(), (by_row * self._weights).ravel()) / self._sizes
-
-    def loss(self, means: Floats) -> float:
-        return float(means @ self._sizes / self._sizes.sum())
 
     def errors(self, means: Floats) -> Floats:
         """Repeats reuse the same rows, so their standard errors are averaged and do not shrink."""
         errors = []
         for repeat in range(len(self._folds)):
             own = self._repeats == repeat
-            shares = self._sizes[own] / self._weights.sum()
+            shares = self.sizes[own] / self._weights.sum()
             deviations = means[:, own] - (means[:, own] @ shares)[:, None]
             errors.append(np.sqrt(deviations**2 @ shares / max(own.sum() - 1, 1)))
         return np.mean(errors, axis=0)

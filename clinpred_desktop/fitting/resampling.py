@@ -1,14 +1,16 @@
-"""Drawing resamples and folds, and running batches of them on all cores."""
+"""Drawing resamples and folds, and running batches of them on all cores, within reach of Cancel."""
 
 import os
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from clinpred_desktop.errors import Progress
@@ -19,7 +21,9 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 _CELLS_IN_A_BATCH = 400_000
-_running = threading.local()
+_SECONDS_BETWEEN_POLLS = 0.05
+# On less data than this, threads spend longer waiting for the interpreter than they save.
+_FEWEST_CELLS_FOR_THREADS = 5000
 
 
 def batch_size(cohort: Cohort) -> int:
@@ -42,11 +46,13 @@ def stratified_order(
     """The patients that have weight, with like outcomes together and otherwise at random."""
     units = cohort.units
     sizes = np.bincount(units)
-    keys: list[Floats] = [random.random(len(sizes)), np.bincount(units, cohort.outcomes) / sizes]
+    present = np.bincount(units, weights) > 0
+    strata = np.bincount(units, cohort.outcomes) / sizes
     if cohort.numeric:  # By tenths, or each repeat would deal the same folds.
-        keys[1] = np.quantile(keys[1], np.arange(1, 10) / 10).searchsorted(keys[1]) + 0.0
-    order = np.lexsort(keys)
-    return order if weights is None else order[np.bincount(units, weights)[order] > 0]
+        ordered = np.sort(strata[present])
+        strata = ordered[len(ordered) * np.arange(1, 10) // 10].searchsorted(strata) + 0.0
+    order = np.lexsort([random.random(len(sizes)), strata])
+    return order[present[order]]
 
 
 def deal_folds(
@@ -59,9 +65,60 @@ def deal_folds(
     return folds[cohort.units]
 
 
+class _Watch:
+    """A job's progress, which can be asked again by code that does not know how far it is."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._done, self._due = progress, 0.0, 0.0
+
+    def report(self, done: float) -> None:
+        self._done, self._due = done, time.monotonic() + _SECONDS_BETWEEN_POLLS
+        self._progress(done)
+
+    def poll(self) -> None:
+        if time.monotonic() >= self._due:
+            self.report(self._done)
+
+
+class _Thread(threading.local):
+    watch: _Watch | None = None
+    alone = False  # Whether it is to start no others.
+
+
+_thread = _Thread()
+
+
 @cache
 def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
+
+
+@contextmanager
+def _set(watch: _Watch | None, *, alone: bool) -> Iterator[None]:
+    before = _thread.watch, _thread.alone
+    _thread.watch, _thread.alone = watch, alone
+    try:
+        yield
+    finally:
+        _thread.watch, _thread.alone = before
+
+
+@contextmanager
+def job(progress: Progress, cells: int = _FEWEST_CELLS_FOR_THREADS) -> Iterator[Progress]:
+    """Gives the progress to report to. Inside another job, it changes nothing."""
+    if _thread.watch:
+        yield progress
+        return
+    watch = _Watch(progress)
+    # BLAS's own threads do not help with matrices this narrow, and would reorder its sums.
+    with _libraries().limit(limits=1), _set(watch, alone=cells < _FEWEST_CELLS_FOR_THREADS):
+        yield watch.report
+
+
+def checkpoint() -> None:
+    """Raises Cancelled if the job has been. Cheap enough for each step of any long loop."""
+    if _thread.watch:
+        _thread.watch.poll()
 
 
 def run_batches(
@@ -69,29 +126,31 @@ def run_batches(
 ) -> list[Result]:
     """Inside another such run, the cores are already taken, and it keeps to its own thread."""
     results: dict[int, Result] = {}
-    waiting, watch = iter(range(len(batches))), getattr(_running, "watch", None)
+    waiting = iter(range(len(batches)))
 
-    def drain() -> None:
-        def report() -> None:
-            progress(len(results) / len(batches))
-
-        _running.watch = watch or report
+    def drain(watch: _Watch | None, report: Progress, *, alone: bool) -> None:
         try:
-            for index in waiting:
-                _running.watch()  # The outer run's too, so that Cancel reaches in here.
-                results[index] = work(batches[index])
+            with _set(watch, alone=alone):
+                for index in waiting:
+                    report(len(results) / len(batches))
+                    checkpoint()
+                    results[index] = work(batches[index])
         finally:
-            _running.watch = watch
             deque(waiting, maxlen=0)  # After a failure, the other threads stop too.
 
-    if watch:
-        drain()
-    else:
-        # Threads, because a process pool would start the frozen program again. The matrices are
-        # too small for BLAS's own threads to help.
-        workers = max(1, min(os.cpu_count() or 1, 8, len(batches)))
-        with _libraries().limit(limits=1):
-            Parallel(workers, prefer="threads")(delayed(drain)() for _ in range(workers))
+    with job(progress) as report:
+        helpers = 0 if _thread.alone else min(os.cpu_count() or 1, 8, len(batches)) - 1
+        if helpers < 1:
+            drain(_thread.watch, report, alone=_thread.alone)
+        else:
+            # Threads, because a process pool would start the frozen program again.
+            with ThreadPoolExecutor(helpers) as pool:
+                others = [
+                    pool.submit(drain, _thread.watch, report, alone=True) for _ in range(helpers)
+                ]
+                drain(_thread.watch, report, alone=True)
+            for other in others:
+                other.result()
     return [results[index] for index in range(len(batches))]
 
 

@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from clinpred_desktop.evaluation.precision import binormal_log_odds, least, require_between
+from clinpred_desktop.fitting.distributions import student_quantiles
 from clinpred_desktop.scoring.arrays import Z95, expit
 
 _SHRINKAGE = 0.9
@@ -103,7 +104,8 @@ class Continuous:
             aim, margin = "The mean is known to within 5% of a standard deviation", 0.05
 
         def precise(rows: int) -> bool:
-            return _t95(rows - parameters - 1) * math.sqrt(unexplained / rows) <= margin
+            [multiplier] = student_quantiles(np.array([Z95]), rows - parameters - 1)
+            return multiplier * math.sqrt(unexplained / rows) <= margin
 
         return [*earlier, Criterion(aim, least(precise, _largest(earlier)))]
 
@@ -150,9 +152,3 @@ def _largest(criteria: list[Criterion]) -> int:
 def _null_log_likelihood(rate: float) -> float:
     """For each row."""
     return rate * math.log(rate) + (1 - rate) * math.log1p(-rate)
-
-
-def _t95(degrees: int) -> float:
-    """Fisher's series for Student's t, good to 3e-7 from 233 degrees of freedom. SciPy is slow."""
-    z = Z95
-    return z + (z**3 + z) / (4 * degrees) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * degrees**2)

@@ -9,7 +9,7 @@ from clinpred_desktop.errors import Progress
 from clinpred_desktop.fitting.design import standardising
 from clinpred_desktop.fitting.methods.registry import method_of
 from clinpred_desktop.fitting.recipe import REFITS
-from clinpred_desktop.fitting.resampling import batch_size, draw_resamples, run_batches
+from clinpred_desktop.fitting.resampling import draw_resamples, run_batches
 from clinpred_desktop.fitting.study import Estimated, Study
 from clinpred_desktop.scoring.arrays import Floats, Ints
 from clinpred_desktop.scoring.predictors import Additive, ForestPredictor, LinearPredictor
@@ -39,7 +39,7 @@ def watched_rows(study: Study) -> Ints:
 def refit(study: Study, estimated: Estimated, rows: Ints, progress: Progress) -> Floats:
     """The scores of `rows`, from replays of the recipe on bootstrap resamples."""
     count = study.recipe.refits or (_QUICK_REFITS if estimated.refit else REFITS)
-    size = batch_size(study.cohort) if method_of(study.recipe).plain else 1
+    size = method_of(study.recipe).batch(study)
 
     def work(start: int) -> Floats:
         random = np.random.default_rng([study.recipe.seed, 1, start])

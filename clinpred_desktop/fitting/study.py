@@ -12,6 +12,7 @@ from clinpred_desktop.fitting.cohort import Cohort
 from clinpred_desktop.fitting.design import Design, lost_levels, make_design, plain_features
 from clinpred_desktop.fitting.imputation import impute
 from clinpred_desktop.fitting.recipe import Recipe
+from clinpred_desktop.fitting.resampling import checkpoint
 from clinpred_desktop.fitting.samples import sample_of
 from clinpred_desktop.scoring.arrays import Cases, Floats, Ints, logit
 from clinpred_desktop.scoring.links import HazardLink, Link, LogisticLink, ShiftLink
@@ -91,10 +92,15 @@ class Study:
             return self.whole
         return make_design(self.recipe, self.cohort, weights, self._filled(weights))
 
+    def shares_design(self, weights: Floats) -> bool:
+        """Whether these weights can be fitted, and to the whole cohort's own design."""
+        return self.fixed_design and self._varies(weights) and self.design(weights) is self.whole
+
     def one_by_one(self, refit: Callable[[Design, Floats], Floats]) -> Replay:
         def replay(weights: Floats) -> Floats:
             scores = np.full((*weights.shape, self.recipe.outcome.score_count), np.nan)
             for index, drawn in enumerate(weights):
+                checkpoint()
                 if self._varies(drawn):
                     scores[index] = refit(self.design(drawn), drawn)
             return scores

@@ -11,7 +11,7 @@ from clinpred_desktop.fitting.design import column_count
 from clinpred_desktop.fitting.methods.registry import FOREST, method_of
 from clinpred_desktop.fitting.out_of_fold import OutOfFold, out_of_fold
 from clinpred_desktop.fitting.recipe import REFITS, Scheme
-from clinpred_desktop.fitting.resampling import batch_size, share_of
+from clinpred_desktop.fitting.resampling import share_of
 from clinpred_desktop.fitting.samples import later_horizons
 from clinpred_desktop.fitting.splits import EVENTS_PER_PARAMETER, Plan, plan_for
 from clinpred_desktop.fitting.study import Estimated, Study
@@ -110,8 +110,8 @@ def by_splits(
 
 
 def batch_for(study: Study, plan: Plan) -> int:
-    """Only the plain regressions are quick enough to gain from a batch."""
-    most = batch_size(study.cohort) if method_of(study.recipe).plain else 1
+    """At least two batches, so that two cores can share them."""
+    most = method_of(study.recipe).batch(study)
     return max(1, min(most, len(plan.rounds) // 2))
 
 

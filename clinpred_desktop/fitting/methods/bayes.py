@@ -8,6 +8,7 @@ from clinpred_desktop.errors import Progress
 from clinpred_desktop.evaluation.resamples import drawn_rows
 from clinpred_desktop.fitting.design import Design
 from clinpred_desktop.fitting.methods.common import estimated_by, roundest
+from clinpred_desktop.fitting.resampling import checkpoint
 from clinpred_desktop.fitting.study import Estimated, Study
 from clinpred_desktop.scoring.arrays import Floats
 from clinpred_desktop.scoring.outcomes import BinaryOutcome
@@ -26,6 +27,7 @@ def naive_bayes(study: Study, _progress: Progress) -> Estimated:
         weighted = seen * weights[:, None]
         terms, logs = [], [np.log(weighted.sum(axis=0).clip(min=0.5))[None]]
         for name, feature in features_of(design.terms).items():
+            checkpoint()
             values = design.cases[name]
             cuts = () if feature.levels else _cuts(values[drawn_rows(weights)], bands)
             if feature.levels or cuts:

@@ -4,6 +4,7 @@ import numpy as np
 
 from clinpred_desktop.errors import Progress
 from clinpred_desktop.fitting.design import Design, standardising
+from clinpred_desktop.fitting.distributions import chi_squared_tail
 from clinpred_desktop.fitting.level_likelihoods import LevelRegression
 from clinpred_desktop.fitting.methods.common import STEADIED, check_settled, sandwich
 from clinpred_desktop.fitting.study import Assumption, Estimated, Study
@@ -59,8 +60,6 @@ def regression(study: Study, _progress: Progress) -> Estimated:
 
 def _proportional_odds(study: Study, fitted: LevelRegression, parameters: Floats) -> Assumption:
     """Score tests, of letting a term's slopes differ from one level to the next."""
-    from scipy.special import chdtrc
-
     design, (_, slopes, curvatures) = study.whole, fitted.derivatives(parameters)
     information, shared = fitted.information(curvatures, study.everyone), fitted.spread
     places = np.arange(len(information)).reshape(slopes.shape[1], -1)
@@ -76,6 +75,6 @@ def _proportional_odds(study: Study, fitted: LevelRegression, parameters: Floats
         freed = places[1:, span].ravel()
         score = gradients[:, freed].sum(axis=0)
         statistic = max(0.0, score @ np.linalg.pinv(variance[np.ix_(freed, freed)]) @ score)
-        tests.append((name, statistic, len(freed), float(chdtrc(len(freed), statistic))))
+        tests.append((name, statistic, len(freed), chi_squared_tail(statistic, len(freed))))
     meaning = "each predictor changes the odds of reaching every level by the same factor"
     return Assumption("Proportional odds", meaning, tests)

@@ -3,13 +3,13 @@
 import math
 
 import numpy as np
-from scipy.special import stdtrit
 
 from clinpred_desktop.errors import Progress, UserError
 from clinpred_desktop.fitting.design import Design, standardising
+from clinpred_desktop.fitting.distributions import student_quantiles
 from clinpred_desktop.fitting.methods.common import sandwich
 from clinpred_desktop.fitting.study import Estimated, Study
-from clinpred_desktop.scoring.arrays import Floats, normal_cdf
+from clinpred_desktop.scoring.arrays import Floats
 from clinpred_desktop.scoring.predictors import LinearPredictor
 from clinpred_desktop.scoring.uncertainty import NORMAL_SCORES, Residuals
 
@@ -46,7 +46,7 @@ def linear(study: Study, _progress: Progress) -> Estimated:
         weighted = own.T * weights
         return own @ np.linalg.lstsq(weighted @ own, weighted @ values, 1e-11)[0][:, None]
 
-    quantiles = sd * stdtrit(freedom, normal_cdf(NORMAL_SCORES))
+    quantiles = sd * student_quantiles(NORMAL_SCORES, freedom)
     return Estimated(
         LinearPredictor(terms=study.whole.terms, coefficients=(scaling @ coefficients).tolist()),
         matrix @ coefficients[:, None],

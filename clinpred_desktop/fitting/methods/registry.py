@@ -6,9 +6,11 @@ from importlib import import_module
 from clinpred_desktop.errors import Progress, UserError, unwatched
 from clinpred_desktop.fitting.methods.case_control import case_control
 from clinpred_desktop.fitting.recipe import Recipe
+from clinpred_desktop.fitting.resampling import batch_size
 from clinpred_desktop.fitting.study import Estimated, Study
 from clinpred_desktop.wording import listed, quoted
 
+_CELLS_IN_A_SEARCH = 100_000
 _PLAIN = {
     "binary": "logistic",
     "number": "linear",
@@ -40,6 +42,16 @@ class Method:
             recipe = recipe.replace(predictors=straight, interactions=())
         cohort = study.cohort.only(predictor.column for predictor in recipe.predictors)
         return Study(recipe, cohort, study.imputations)
+
+    def batch(self, study: Study) -> int:
+        """How many replays to ask for at once. The number of cores has no say in it."""
+        if self.plain:
+            return batch_size(study.cohort)
+        if self.name == FOREST or not self.tuned:
+            return 1
+        rows, width = study.whole.matrix.shape
+        # The searches of a batch must agree on whether there are more columns than rows.
+        return 1 if 2 * width > rows else max(1, min(25, _CELLS_IN_A_SEARCH // (rows * width)))
 
     def fit(self, study: Study, progress: Progress = unwatched) -> Estimated:
         function = self.function or METHODS[_PLAIN[study.recipe.outcome.kind]].function

@@ -8,6 +8,7 @@ from clinpred_desktop.errors import Progress
 from clinpred_desktop.fitting.design import Design, standardising
 from clinpred_desktop.fitting.logistic import solve
 from clinpred_desktop.fitting.methods.common import estimated_by, roundest, without_unused
+from clinpred_desktop.fitting.resampling import checkpoint
 from clinpred_desktop.fitting.study import Estimated, Study
 from clinpred_desktop.scoring.arrays import Flags, Floats, Ints
 from clinpred_desktop.scoring.predictors import LinearPredictor
@@ -45,6 +46,7 @@ def _best_split(
     feature: Feature, values: Floats, events: Flags, weights: Floats
 ) -> tuple[float, Feature | None, Ints | None]:
     """Its log likelihood, its coding, and which side each of its levels or bands is on."""
+    checkpoint()
     sizes: Floats
     hits: Floats
     if feature.levels:
