@@ -9,6 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
+METHODS = "logistic", "forest"
+
 # Each ends once its window has been painted, and the time is that of the whole process.
 UNTIL_PAINTED = """
 import os
@@ -75,7 +77,9 @@ def keys(app, window, title: str, values: dict[str, str], edited: str) -> None:
             taken.append(1000 * (time.perf_counter() - began))
             assert assess.case.assessment not in (None, before)
     middle, slow = statistics.median(taken), statistics.quantiles(taken, n=100)[-1]
-    print(f"Key to redrawn result, {len(values)} inputs: median {middle:.1f} ms, 99% {slow:.1f} ms")
+    print(
+        f"Key to result, {title}, {len(values)} inputs: median {middle:.1f} ms, 99% {slow:.1f} ms"
+    )
 
 
 class Stalls:
@@ -137,18 +141,20 @@ def main() -> None:
         )
         names = [f"x{number}" for number in range(1, 21)]
         fit = ["fit", folder / "twenty.csv", "--outcome", "event", "--event", "1", "--spline", "x1"]
-        fit += ["--predictor", *names, "--out", folder / "twenty.clinpred"]
-        command = [sys.executable, "-m", "clinpred_desktop", *fit]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        command = [sys.executable, "-m", "clinpred_desktop", *fit, "--predictor", *names]
+        for method in METHODS:
+            rest = ["--method", method, "--name", method, "--out", folder / f"{method}.clinpred"]
+            subprocess.run([*command, *rest], check=True, stdout=subprocess.DEVNULL)
 
         from clinpred_desktop.ui.app import start
 
         app, window = start()
-        window.open_file(folder / "twenty.clinpred")
         keys(app, window, "whickham", {"age": "50", "smoker": "Yes"}, "age")
         asah = {"age": "50", "gender": "Male", "wfns": "2", "s100b": "0.25", "ndka": "14"}
         keys(app, window, "asah", asah, "age")
-        keys(app, window, "twenty", dict.fromkeys(names, "1") | {"x1": "0.50"}, "x1")
+        for method in METHODS:
+            window.open_file(folder / f"{method}.clinpred")
+            keys(app, window, method, dict.fromkeys(names, "1") | {"x1": "0.50"}, "x1")
         for name in ("million.csv", "100k.xlsx"):
             large_sheet(app, window, folder / name)
         window.close()

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
@@ -17,6 +18,12 @@ def wait(seconds: float) -> None:
     loop.exec()
 
 
+def wait_for(condition: Callable[[], object]) -> None:
+    while not condition():
+        wait(0.1)
+    wait(3)  # For the charts.
+
+
 with tempfile.TemporaryDirectory() as os.environ["CLINPRED_HOME"]:
     app, window = start()
     window.showNormal()
@@ -30,8 +37,16 @@ with tempfile.TemporaryDirectory() as os.environ["CLINPRED_HOME"]:
     window.grab().save(str(IMAGES / "assess.png"))
 
     build = window.go("Build")
-    for button in (build.data.examples["whickham"], build.onward, build.onward):
-        button.click()
-        wait(2)
+    build.data.examples["asah"].click()
+    wait_for(lambda: build.build.question.prepared)
+    build.onward.click()
+    build.build.question.set_option("method", None)
+    wait_for(lambda: build.build.question.prepared)
+    build.onward.click()
+    wait_for(lambda: build.comparing.chosen)
+    window.grab().save(str(IMAGES / "compare.png"))
+
+    build.onward.click()
+    wait_for(lambda: build.build.built)
     window.grab().save(str(IMAGES / "build.png"))
-    window.close()
+    window.session.close()

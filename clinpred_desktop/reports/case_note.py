@@ -26,11 +26,12 @@ def result_lines(assessment: Assessment) -> list[str]:
 
 
 def detail_lines(assessment: Assessment) -> list[str]:
-    lines = {
-        detail.name.strip("“”"): f"  {detail.name}: {detail.text}"
-        + (f" ({detail.interval})" if detail.interval else "")
-        for detail in assessment.details
-    }
+    lines: dict[str, str] = {}
+    for detail in assessment.details:
+        name = detail.name.strip("“”")
+        lines.pop(name, None)  # Reaching the last level is being at it, so it is listed once.
+        interval = f" ({detail.interval})" if detail.interval else ""
+        lines[name] = f"  {detail.name}: {detail.text}{interval}"
     return list(lines.values()) if len(lines) > 1 else []
 
 

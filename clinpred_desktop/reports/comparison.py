@@ -90,7 +90,7 @@ def comparison_table(comparison: Comparison, threshold: float | None) -> Table:
         Heading(title="Method"),
         Heading(title="Inputs", format=Format.COUNT),
         Heading(title="Apparent", format=Format.THREE_PLACES),
-        *with_interval(f"Validated {name}", Format.THREE_PLACES),
+        *with_interval(f"{name}, validated", Format.THREE_PLACES),
         Heading(title="Shrinkage", format=Format.THREE_PLACES),
         *with_interval("Calibration slope", Format.TWO_PLACES),
         *(
@@ -195,18 +195,24 @@ def price_sentence(comparison: Comparison) -> str:
     return f"These data do not show that knowing {names} helps: with {full.label}, {size}."
 
 
-def comparison_notes(comparison: Comparison) -> list[str]:
-    failed = [
+def failures(comparison: Comparison) -> list[str]:
+    return [
         f"{entry.label} could not be fitted. {entry.problem}"
         for entry in comparison.entries
         if entry.problem
     ]
-    how = (
+
+
+def fairness_note(comparison: Comparison) -> str:
+    return (
         f"Every method was judged on the same splits, by {comparison.scheme}, with any tuning "
         "repeated inside each. "
         "Shrinkage is the apparent figure less the validated one. Intervals are approximate."
     )
-    return [*failed, how]
+
+
+def comparison_notes(comparison: Comparison) -> list[str]:
+    return [*failures(comparison), fairness_note(comparison)]
 
 
 def comparison_section(comparison: Comparison, threshold: float | None) -> Section:

@@ -33,6 +33,7 @@ _FIRST, _OTHER = 26, 13
 _PIXELS = 7  # In the width of a character.
 _EMU = 9525  # In a pixel.
 _CHART_ROWS = 18
+_PAGE_DEPTH = 7.2  # In points, for each character across a portrait page.
 _STYLES = {
     "body": font(),
     "heading": font(13, ACCENT, bold=True),
@@ -74,7 +75,8 @@ class _SheetWriter:
         self._sheet, self._section, self._charts = sheet, section, charts
         tables = [block for block in section.blocks if isinstance(block, Table)]
         columns = max([0, *(len(table.headings) for table in tables)])
-        self._wide = columns > 12
+        # A wide table alone on its sheet keeps its headings in sight, and prints on two pages.
+        self._wide = columns > 12 and len(section.blocks) <= 2
         if self._wide:
             self._widths = [11.5] * columns
         else:
@@ -84,7 +86,7 @@ class _SheetWriter:
                 self._widths.append(_OTHER)
         # The last column that wrapped text reaches.
         self._last = 13 if self._wide else len(self._widths)
-        self._row = 1
+        self._row = self._page_top = 1
 
     def write(self, report: Report) -> None:
         sheet = self._sheet
@@ -179,7 +181,9 @@ class _SheetWriter:
                 put_header(sheet, top, min(columns), group, "center")
                 sheet.merge_cells(None, top, min(columns), top, max(columns))
         sheet.row_dimensions[top].height = 18
-        sheet.row_dimensions[self._row].height = 30 if self._wide else 18
+        titles = [head.title for head in table.headings if head.format is not Format.TEXT]
+        lines = max([1 + self._wide, *(math.ceil(len(title) / _OTHER) for title in titles)])
+        sheet.row_dimensions[self._row].height = 5 + 13 * lines
         self._row += 1
         if self._wide:
             sheet.freeze_panes = f"B{self._row}"
@@ -195,14 +199,23 @@ class _SheetWriter:
         return AnchorMarker(column, int(left * _PIXELS * _EMU), row - 1)
 
     def _place_charts(self, block: Charts) -> None:
+        rows = max(_CHART_ROWS, *(6 + len(c.x.names) * c.sideways for c in block.charts))
+        self._keep_on_one_page(rows)
         share = 1 / len(block.charts) if len(block.charts) > 1 else 0.65
         for position, chart in enumerate(block.charts):
             made = self._charts.make(chart)
             start = self._marker(position * share + 0.005, self._row)
-            finish = self._marker((position + 1) * share - 0.005, self._row + _CHART_ROWS)
+            finish = self._marker((position + 1) * share - 0.005, self._row + rows)
             made.anchor = TwoCellAnchor("oneCell", start, finish)
             self._sheet.add_chart(made)
-        self._reserve(_CHART_ROWS)
+        self._reserve(rows)
+
+    def _keep_on_one_page(self, rows: int) -> None:
+        heights = self._sheet.row_dimensions
+        used = sum(heights[row].height or 15 for row in range(self._page_top, self._row))
+        if used + 18 * rows > _PAGE_DEPTH * sum(self._widths):
+            self._sheet.row_breaks.append(Break(id=self._row - 1))
+            self._page_top = self._row
 
     def _nomogram(self, block: NomogramOf) -> None:
         image = Image(io.BytesIO(nomogram_png(block.model)))

@@ -96,7 +96,7 @@ class ChartMaker:
 
     def _add_name(self, made: Any, chart: Chart, place: float, name: str) -> None:
         """A scatter chart has no named ticks, so each is the label of a point on the axis."""
-        drawn = self._plot(made, chart, shortened(name, 30), [place], [chart.y.low])
+        drawn = self._plot(made, chart, shortened(name, 46), [place], [chart.y.low])
         drawn.marker.symbol = "none"
         drawn.dLbls = DataLabelList(
             dLblPos="l" if chart.sideways else "b",
@@ -104,7 +104,8 @@ class ChartMaker:
             **dict.fromkeys(("showVal", "showCatName", "showLegendKey", "showPercent"), False),
         )
         _unlist(made)
-        left, foot = (0.42, 0.26) if chart.sideways else (0.16, 0.3)
+        longest = max(len(name) for _, name in chart.x.names)
+        left, foot = (min(0.55, 0.1 + 0.014 * longest), 0.26) if chart.sideways else (0.16, 0.3)
         made.layout = Layout(
             ManualLayout("inner", "edge", "edge", x=left, y=0.13, w=0.95 - left, h=0.87 - foot)
         )

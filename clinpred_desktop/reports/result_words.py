@@ -24,6 +24,8 @@ def subject_sentence(model: Model) -> str:
 def span_text(model: Model, figure: Estimate) -> str:
     if figure.lower is None or figure.upper is None:
         return ""
+    if figure_text(model, figure.lower) == figure_text(model, figure.upper):
+        return figure_text(model, figure.upper)
     return f"{figure_text(model, figure.lower, unit=False)} to {figure_text(model, figure.upper)}"
 
 
@@ -36,7 +38,7 @@ def details_of(model: Model, figures: Sequence[Estimate]) -> list[Detail]:
         span = (
             ""
             if figure.lower is None or figure.upper is None
-            else f"{show(figure.lower)} to {show(figure.upper)}"
+            else " to ".join(dict.fromkeys([show(figure.lower), show(figure.upper)]))
         )
         text, interval = (span, "") if figure.estimate is None else (show(figure.estimate), span)
         details.append(Detail(name=name, figure=figure, text=text, interval=interval))
@@ -46,9 +48,10 @@ def details_of(model: Model, figures: Sequence[Estimate]) -> list[Detail]:
 def result_sentence(model: Model, figures: Sequence[Estimate], lead: int) -> str:
     outcome, figure = model.outcome, figures[lead]
     if isinstance(outcome, UnorderedOutcome):
-        people = min(99, max(1, round(100 * (figure.estimate or 0))))
+        people = round(100 * (figure.estimate or 0))
+        many = "more than 99" if people == 100 else f"about {people}"
         return (
-            f"The likeliest {outcome.phrase} is {quoted(outcome.levels[lead])}: about {people} of "
+            f"The likeliest {outcome.phrase} is {quoted(outcome.levels[lead])}: {many} of "
             "100 people like this."
         )
     if not isinstance(outcome, NumberOutcome):
@@ -94,7 +97,9 @@ def doubt_sentence(model: Model, figures: Sequence[Estimate], band: int) -> str:
     lowest, highest = int(model.band_index(figure.lower)), int(model.band_index(figure.upper))
     crossed = listed([edge_text(model, cut) for cut in model.thresholds[lowest:highest]])
     others = listed([model.bands[i].name for i in range(lowest, highest + 1) if i != band], "or")
-    span = "interval" if model.covariance or model.residuals else "range"
+    if model.residuals and others:
+        return f"The band goes by the prediction. This patient's own value could be in {others}."
+    span = "interval" if model.covariance else "range"
     return f"The {span} spans {crossed}, so the band could also be {others}." if others else ""
 
 

@@ -245,6 +245,7 @@ class Choice(QComboBox):
         self.setItemDelegate(QStyledItemDelegate(self))  # The default one ignores the style sheet.
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(4)
+        self.setMinimumWidth(60)  # Or its prompt would push a narrow form out of its card.
         self._values: list[Any] = []
         self.offer(options)
         self.activated.connect(self._announce)

@@ -70,7 +70,8 @@ def test_a_fits_report_has_native_charts_and_keeps_text_as_text(clinpred, tmp_pa
     assert slope < apparent == pytest.approx(1)
     with zipfile.ZipFile(tmp_path / "r.xlsx") as archive:
         names = archive.namelist()
-    assert sum(name.startswith("xl/charts/chart") for name in names) == 4
+    # Calibration, spread, ROC and decisions; two of stability; an effect plot for each input.
+    assert sum(name.startswith("xl/charts/chart") for name in names) == 8
     assert "xl/media/image1.png" in names
     assert all(sheet.freeze_panes and sheet.page_setup.fitToHeight == 0 for sheet in book)
 
@@ -84,3 +85,16 @@ def test_an_unwritable_target_is_explained(clinpred, tmp_path):
 def test_the_self_test_passes(clinpred):
     steps = clinpred("self-test")["steps"]
     assert steps == dict.fromkeys(["load", "fit", "score", "record", "export"], True)
+
+
+def test_a_comparison_scrolls_and_its_charts_name_their_rows(clinpred, tmp_path):
+    clinpred(
+        *("compare", data_file("arthritis.csv"), "--outcome", "Improved"),
+        *("--order", "None,Some,Marked", "--predictor", "Treatment", "Age"),
+        *("--folds", "3", "--repeats", "1", "--report", tmp_path / "r.xlsx"),
+    )
+    assert openpyxl.load_workbook(tmp_path / "r.xlsx")["Comparison"].freeze_panes == "A3"
+    with zipfile.ZipFile(tmp_path / "r.xlsx") as archive:
+        chart = archive.read("xl/charts/chart1.xml").decode()
+    for method in ("Base rates", "Proportional odds", "Random forest"):
+        assert f"<v>{method}</v>" in chart

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from clinpred_desktop.casebook import keys
 from clinpred_desktop.workflows.clinic import Clinic
 from tests.support import data_file
 from tests.ui.driver import User
@@ -9,6 +10,8 @@ from tests.ui.driver import User
 
 @pytest.fixture
 def user(qtbot, monkeypatch):
+    # Slow on purpose, and tested at full strength with the casebook.
+    monkeypatch.setattr(keys, "_MEMORY_KIB", 64)
     made = User(qtbot, monkeypatch)
     yield made
     made.quit()

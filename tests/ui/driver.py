@@ -5,10 +5,18 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
 from clinpred_desktop.ui.build.predictors import NAME
-from clinpred_desktop.ui.build.view import FIT
+from clinpred_desktop.ui.build.view import FIT, QUESTION, SAVE
 from clinpred_desktop.ui.dialogs import Dialog
 from clinpred_desktop.ui.main_window import MainWindow
 
+PATIENCE = 60_000  # Milliseconds.
+QUICK = {
+    "validation__folds": "3",
+    "validation__repeats": "1",
+    "tuning__trees": "50",
+    "tuning__leaves": "5",
+    "tuning__penalties": "0.1; 0.01",
+}
 PASSPHRASE = "three unrelated words"
 LEFT, CTRL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 
@@ -37,7 +45,7 @@ class User:
             self.window = None
 
     def until(self, condition):
-        self._bot.waitUntil(lambda: bool(condition()), timeout=15_000)
+        self._bot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
 
     def go(self, place):
         self.click(self.window.rail[place])
@@ -105,7 +113,7 @@ class User:
         def shown():
             assert text in self.words(widget)
 
-        self._bot.waitUntil(shown, timeout=15_000)
+        self._bot.waitUntil(shown, timeout=PATIENCE)
 
     def fill_in(self, assess, **values):
         for name, text in values.items():
@@ -147,10 +155,22 @@ class User:
             r for r in range(table.rowCount()) if table.item(r, NAME).text().startswith(name)
         )
 
-    def ask(self, build, outcome, event, *predictors):
-        self.click(build.steps[1])
-        self.pick(build.question.outcome.column, outcome)
-        self.pick(build.question.outcome.levels[event], "The event")
+    def ask(self, build, outcome, event, *predictors, method="Logistic"):
+        self.choose_outcome(build, outcome, "Yes or no")
+        self.mark_event(build, event)
+        self.tick(build, *predictors)
+        self.pick(build.question.method, method)
+
+    def choose_outcome(self, build, column, kind):
+        self.click(build.steps[QUESTION])
+        self.pick(build.question.outcome.column, column)
+        self.pick(build.question.outcome.kind, kind)
+        return build.question.outcome.details
+
+    def mark_event(self, build, level):
+        self.pick(build.question.outcome.details.levels[level], "The event")
+
+    def tick(self, build, *predictors):
         table = build.question.predictors
         for name in predictors:
             table.setCurrentCell(self.predictor_row(build, name), NAME)
@@ -160,3 +180,38 @@ class User:
         self.click(build.onward)
         self.until(lambda: build.step == FIT)
         return build.build.built
+
+    def set_options(self, build, scheme="Automatic", by=None, **texts):
+        """A field's name has __ for its dot."""
+        self.click(build.question.more)
+        dialog = self.dialog("More options")
+        self.pick(dialog.scheme, scheme)
+        if by:
+            self.pick(dialog.by, by)
+        for name, text in texts.items():
+            self.type(dialog.fields[name.replace("__", ".")], text)
+        self.click(dialog.primary)
+        return dialog
+
+    def compare(self, build):
+        self.click(build.onward)
+        self.sees_comparison(build)
+        return build.build.comparison
+
+    def sees_comparison(self, build):
+        self.until(lambda: not build.build.comparing.busy and build.comparing.chosen)
+
+    def open_tab(self, tabs, title):
+        self.until(lambda: title in tab_titles(tabs))
+        tabs.setCurrentIndex(tab_titles(tabs).index(title))
+        return tabs.currentWidget()
+
+    def save(self, build):
+        self.click(build.steps[SAVE])
+        self.click(build.saving.save)
+        self.click(build.saving.use)
+        return self.go("Assess")
+
+
+def tab_titles(tabs):
+    return [tabs.tabText(index) for index in range(tabs.count())]

@@ -92,7 +92,7 @@ def test_a_decimal_comma_works_where_it_is_the_custom(user):
 
 def test_the_wheel_does_not_change_the_model(user):
     models = user.go("Assess").models
-    user.until(lambda: models.count() == 2)
+    user.until(lambda: models.count() == 3)
     at, none = QPointF(5, 5), Qt.KeyboardModifier.NoModifier
     turn = QPoint(), QPoint(0, -120), Qt.MouseButton.NoButton, none, Qt.ScrollPhase.NoScrollPhase
     QApplication.sendEvent(models, QWheelEvent(at, at, *turn, False))
@@ -153,7 +153,7 @@ def test_a_nomogram_taller_than_the_window_scrolls(user, clinpred, tmp_path):
     user.click(user.go("Models").use)
     assess = user.go("Assess")
     user.fill_in(assess, age="50")
-    canvas = assess.result.nomogram
+    canvas = assess.result.tabs.nomograms[0]
     user.until(lambda: canvas.height() >= canvas.picture.least_height > assess.result.tabs.height())
     assert not canvas.grab().isNull()
 

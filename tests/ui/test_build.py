@@ -40,7 +40,7 @@ def test_changing_the_question_discards_the_fit(user, asah):
     user.click(build.back)
     user.type(build.question.words["happens"], "do poorly")
     assert build.build.finished().model.outcome.phrase == "do poorly"
-    user.pick(build.question.outcome.levels["Good"], "The event")
+    user.mark_event(build, "Good")
     assert not build.steps[FIT].isEnabled()
     assert user.fit(build).model.provenance.events == 72
     assert build.build.finished().model.outcome.phrase == "have “outcome: Good”"
@@ -74,7 +74,7 @@ def test_a_validation_asks_whether_the_patients_are_new(clinic_model, user, tmp_
     dialog = user.dialog("Validate")
     user.will_choose(path)
     user.click(dialog.choose)
-    user.sees("599 rows will be used", dialog)
+    user.sees("599 rows with 167 events will be used", dialog)
     assert not dialog.primary.isEnabled()
     user.click(dialog.inspect)
     user.sees("599 rows, 3 columns", user.dialog("The data"))

@@ -80,12 +80,12 @@ def build_a_model(user, asah):
     user.type(question.words["happens"], "do poorly")
     user.type(question.words["horizon"], "at six months")
     user.type(question.words["population"], "adults with aSAH")
-    user.sees("113 rows will be used, with 41 events", build)
+    user.sees("113 rows with 41 events will be used", build)
     user.fit(build)
     for text in ("AUC, validated", "cross-validation", "Given one patient with the event"):
         user.sees(text, build)
     user.until(lambda: hasattr(build.results, "chart") and not build.results.chart.image.isNull())
-    assert "each doubling" in str(build.results.ratios.model().rows)
+    assert "each doubling" in str(build.results.effects.model().rows)
 
     user.click(build.onward)
     user.click(build.bands.add)
@@ -144,7 +144,7 @@ def assess_a_case(user, assess):
     user.sees("Extrapolation", result)
     user.fill_in(assess, s100b="0.25")
 
-    risk = assess.case.assessment.risk
+    risk = assess.case.assessment.figure
     assert (risk.estimate, risk.lower, risk.upper) == pytest.approx(RISK_IN_R, abs=1e-6)
     assert result.figure.text() == f"{RISK_IN_R[0]:.1%}"
     user.sees(f"about {round(100 * RISK_IN_R[0])} do poorly at six months", result)
@@ -154,9 +154,11 @@ def assess_a_case(user, assess):
         result.tabs.setCurrentIndex(index)
         assert not result.tabs.currentWidget().grab().isNull()
 
-    picture = result.nomogram.picture
+    picture = result.tabs.nomograms[0].picture
     row = next(row for row in picture.rows if row.axis.input.name == "wfns")
-    user.drag(result.nomogram, *((picture.x_at(row.axis.points_at(v)), row.y) for v in (2, 5)))
+    user.drag(
+        result.tabs.nomograms[0], *((picture.x_at(row.axis.points_at(v)), row.y) for v in (2, 5))
+    )
     user.sees("What if: not this patient", result)
     user.sees("wfns at 5", result)
     assert not any(w.isEnabled() for w in (assess.accept, assess.override, assess.sharing))
@@ -169,7 +171,7 @@ def record_an_override(user, assess, folder):
     user.click(assess.override)
     user.set_up_casebook()
     dialog = user.dialog("Record your own judgment")
-    user.type(dialog.risk, "60")
+    user.type(dialog.figure, "60")
     user.click(dialog.primary)
     user.sees("The reason is missing", dialog)
     user.click(dialog.reasons[Reason.RARE_FACT])

@@ -66,7 +66,7 @@ def _paint_bars(
 ) -> None:
     ink = brush.ink
     names = min(0.34 * width, max(text_width(d.name, 13, bold=True) for d in details if d) + 14)
-    start, length = left + names, width - names - 112
+    start, length = left + names, width - names - 124
     brush.text(left, 10, title, ink.muted, 12, room=width)
     for index, detail in enumerate(details):
         if detail is None:

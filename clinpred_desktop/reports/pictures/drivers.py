@@ -5,12 +5,13 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QRectF
 
-from clinpred_desktop.reports.pictures.ink import Brush
+from clinpred_desktop.reports.pictures.ink import Brush, text_width
 from clinpred_desktop.scoring.arrays import repeated
 from clinpred_desktop.scoring.explanation import contributions
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.predictors import ForestPredictor
 from clinpred_desktop.scoring.rounding import decimals_of, figure_text
+from clinpred_desktop.wording import quoted, shortened
 
 _HEAD, _ROW, _NAMES = 52, 40, 230
 _MOST_ROWS = 25
@@ -34,7 +35,8 @@ def paint_drivers(
         else "A typical patient, with each value at its median or commonest level,"
     )
     if model.outcome.kind == "unordered":
-        what = f"chance of {model.outcome.names[model.readings(repeated(case, 1)).argmax()]}"
+        likeliest = model.outcome.names[model.readings(repeated(case, 1)).argmax()]
+        what = f"chance, for {quoted(likeliest)},"
     brush.text(
         0, 10, f"{who} has a {what} of {figure_text(model, start)}.", ink.text, 13, room=width
     )
@@ -45,7 +47,10 @@ def paint_drivers(
     largest, found = max([least, *(abs(one.shift) for one in found)]), found[:most]
     for row, one in enumerate(found):
         y, item = _HEAD + _ROW * (row + 0.5), one.input
-        name = f"{item.label}: {item.describe(one.value, 6)}"
+        value = f": {item.describe(one.value, 6)}"
+        name = item.label + value
+        while text_width(name, 13, bold=True) > _NAMES and len(name) > len(value) + 8:
+            name = shortened(item.label, len(name) - len(value) - 2) + value
         brush.text(0, y - 7, name, ink.text, 13, bold=True, room=_NAMES)
         brush.text(0, y + 9, f"typically {item.describe(item.typical, 4)}", ink.muted, room=_NAMES)
         length = reach * one.shift / largest
@@ -59,6 +64,8 @@ def paint_drivers(
 
 
 def _words(model: Model, shift: float) -> str:
+    if model.residuals and not round(shift, decimals_of(model)):
+        return "no real change"
     if model.residuals:
         return f"{shift:+z,.{decimals_of(model)}f}".replace("-", "−")
     factor, scale = (

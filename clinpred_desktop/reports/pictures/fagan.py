@@ -12,13 +12,13 @@ from clinpred_desktop.scoring.findings import INDEPENDENCE, Step, Steps
 from clinpred_desktop.scoring.rounding import percent
 from clinpred_desktop.values import number_text
 
-_ROW, _HEAD, _FOOT, _DRAWING = 30, 26, 24, 400
+_ROW, _HEAD, _FOOT, _DRAWING = 30, 26, 38, 400
 _CHANCES = (50, 10, 90, 1, 99, 0.1, 99.9, 30, 70, 3, 97)
 _RATIOS = (1, 10, 0.1, 100, 0.01, 1000, 0.001, 3, 0.3)
 
 
 def fagan_height(steps: int) -> int:
-    return max(250, _HEAD + _ROW * (steps + 2) + _FOOT)
+    return max(250, _HEAD + _ROW * (steps + 2))
 
 
 def step_at(area: QRectF, x: float, y: float, steps: int) -> int | None:
@@ -34,9 +34,10 @@ def paint_fagan(brush: Brush, area: QRectF, steps: Steps, chosen: int | None, co
     )
     shown = together if chosen is None else steps.steps[chosen]
     chances = [steps.start, *(step.after for step in steps.steps)]
-    _paint_scales(brush, min(area.height(), 380) - _FOOT, shown, chances, colour)
+    foot = min(area.height(), 350) - _FOOT
+    _paint_scales(brush, foot, shown, chances, colour)
     _paint_steps(brush, area.width(), steps, together, shown, colour)
-    brush.text(0, area.height() - 9, INDEPENDENCE, brush.ink.muted, room=area.width())
+    brush.paragraph(QRectF(0, foot + 6, _DRAWING - 24, 0), INDEPENDENCE, brush.ink.muted, 11)
 
 
 def _paint_scales(

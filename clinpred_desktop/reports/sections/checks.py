@@ -11,6 +11,7 @@ from clinpred_desktop.fitting.stability import Movement
 from clinpred_desktop.fitting.study import Assumption, Tuned
 from clinpred_desktop.reports.content import (
     Block,
+    Cell,
     Chart,
     Charts,
     Format,
@@ -39,6 +40,7 @@ from clinpred_desktop.scoring.rounding import figure_name, figure_text
 from clinpred_desktop.wording import count
 
 _GROUPS = 20
+_IDEALS = {"oe_ratio": 1, "calibration_slope": 1, "mean_error": 0}
 
 
 def tuning_chart(tuned: Tuned) -> Chart:
@@ -86,7 +88,10 @@ def assumption_blocks(assumption: Assumption) -> list[Block]:
         f"The model takes it that {assumption.meaning}. A small p is evidence against that, though "
         "a large sample finds departures too slight to matter."
     )
-    return [Text(text=about), Table.of(headings, assumption.tests)]
+    rows: list[list[Cell]] = [
+        [term, size, df, "< 0.001" if p < 0.001 else p] for term, size, df, p in assumption.tests
+    ]
+    return [Text(text=about), Table.of(headings, rows)]
 
 
 def stability_blocks(model: Model, movement: Movement) -> list[Block]:
@@ -158,6 +163,8 @@ def group_blocks(evaluation: Evaluation) -> list[Block]:
                 title, "chosen", range(len(parts)), [p.measures.get(key, blank) for p in parts]
             )
         ]
+        if key in _IDEALS:
+            drawn.insert(0, series("", "reference", (-1, len(parts)), [_IDEALS[key]] * 2))
         charts.append(dot_chart(title, names, f"{title}, with its interval", drawn))
     about = (
         "Each period is judged by a fit to the earlier ones."

@@ -166,6 +166,13 @@ def dependence_charts(model: Model) -> list[Chart]:
     return [dependence_chart(model, list(curves)) for _, curves in grouped]
 
 
+def _on_one_scale(charts: Sequence[Chart]) -> list[Chart]:
+    """So that a slight effect is not drawn as steeply as a great one."""
+    low = min((chart.y.low for chart in charts), default=0)
+    high = max((chart.y.high for chart in charts), default=1)
+    return [chart.replace(y=chart.y.replace(low=low, high=high)) for chart in charts]
+
+
 def effects_section(model: Model) -> Section:
     blocks: list[Block]
     if isinstance(model.predictor, ForestPredictor):
@@ -183,7 +190,7 @@ def effects_section(model: Model) -> Section:
             ),
             heading("Partial dependence"),
             note(DEPENDENCE),
-            *in_rows(dependence_charts(model)),
+            *in_rows(_on_one_scale(dependence_charts(model))),
         ]
     else:
         band = "95% interval" if model.covariance else "stability range"
@@ -195,7 +202,7 @@ def effects_section(model: Model) -> Section:
                     f"band is the {band}."
                 )
             ),
-            *in_rows([effect_chart(model, item) for item in shown]),
+            *in_rows(_on_one_scale([effect_chart(model, item) for item in shown])),
             *[note(f"Only the first {_MOST_PLOTS} inputs are drawn.")]
             * (len(shown) < len(model.inputs)),
         ]

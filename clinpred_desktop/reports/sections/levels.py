@@ -69,7 +69,7 @@ def level_sections(
         Text(text="Is each level given more probability in the patients who have it?"),
         Charts(charts=(roc_chart(each),)),
         heading("Each level against the rest"),
-        parts_table("Level", "binary", parts, EACH_PART),
+        parts_table("Level", "binary", parts, EACH_PART, counted="Rows at it"),
         heading("Confusion matrix"),
         note(
             "Each column is the level that the model found likeliest. "
@@ -77,7 +77,9 @@ def level_sections(
         ),
         confusion_table(outcome, sample),
     ]
-    charts = [calibration_chart(part, title=level) for level, part in each.items()]
+    charts = [
+        calibration_chart(part, title=f"{outcome.title}: {level}") for level, part in each.items()
+    ]
     calibrated: list[Block] = [
         Text(
             text="Is each level seen as often as its probability says? On the dashed line, it is."

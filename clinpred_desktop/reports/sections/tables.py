@@ -40,13 +40,15 @@ def measures_table(evaluation: Evaluation, keys: Iterable[str]) -> Table:
     )
 
 
-def parts_table(title: str, kind: str, parts: Sequence[Part], keys: Sequence[str]) -> Table:
+def parts_table(
+    title: str, kind: str, parts: Sequence[Part], keys: Sequence[str], counted: str = "Rows"
+) -> Table:
     names = [measure(kind, key).name for key in keys]
     blank = Estimate(estimate=None)
     return Table.of(
         [
             Heading(title=title),
-            Heading(title="Rows", format=Format.COUNT),
+            Heading(title=counted, format=Format.COUNT),
             *(column for name in names for column in with_interval(name, Format.THREE_PLACES)),
         ],
         (

@@ -148,7 +148,7 @@ class PictureTabs(QTabWidget):
             stack.addWidget(canvas)
         self.level = Choice("Level", [(title, index) for index, title in enumerate(parts)])
         self.level.picked.connect(stack.setCurrentIndex)
-        return column(row(caption("The chance of"), (self.level, 1), STRETCH), (stack, 1))
+        return column(row(caption("The chance of"), (self.level, 1)), (stack, 1))
 
     def _points(self) -> QLayout:
         from clinpred_desktop.reports.points import points_table, totals_table

@@ -46,14 +46,20 @@ class AssessView(QWidget):
 
         self.models = Choice("Model", [(case.model.title, case.model.fingerprint)])
         self.models.setProperty("role", "title")
-        self.models.setFixedWidth(440)
+        self.models.setMaximumWidth(600)
         self.models.picked.connect(self._pick_model)
         self.status = label(role="chip")
         self.practice = label("Example, for practice", "chip")
         self.recorded = label("Recorded", "chip-good")
         self.score_sheet = button("Score a sheet…", self._score_sheet, "quiet", "file-spreadsheet")
         header = row(
-            self.models, 4, self.status, self.practice, self.recorded, STRETCH, self.score_sheet
+            (self.models, 100),
+            4,
+            self.status,
+            self.practice,
+            self.recorded,
+            STRETCH,
+            self.score_sheet,
         )
 
         self.patient = line_edit("Patient ID")

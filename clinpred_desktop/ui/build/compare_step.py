@@ -7,19 +7,20 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from clinpred_desktop.errors import Progress
+from clinpred_desktop.errors import Progress, UserError
 from clinpred_desktop.fitting.comparison import Comparison, Entry
 from clinpred_desktop.fitting.methods.registry import BASE_RATE
 from clinpred_desktop.reports.comparison import (
     comparison_charts,
-    comparison_notes,
     comparison_table,
+    failures,
+    fairness_note,
     price_sentence,
     price_table,
     usual_threshold,
     verdict,
 )
-from clinpred_desktop.reports.content import Block, Charts, Heading, Table, Text, note
+from clinpred_desktop.reports.content import Block, Charts, Heading, Table, Text, heading, note
 from clinpred_desktop.ui.build.view_model import BuildViewModel
 from clinpred_desktop.ui.report.sections import block_item
 from clinpred_desktop.ui.report.table import TableView
@@ -40,7 +41,10 @@ from clinpred_desktop.ui.widgets import (
     tip,
 )
 from clinpred_desktop.values import parse_risk
+from clinpred_desktop.wording import listed, shortened
 
+_PRICE = "Price a costly test"
+_STOPPED = "It was stopped, so nothing is recommended. You can still choose a row."
 _ABOUT = (
     "Every method that suits the outcome is fitted and judged on the same splits of your rows, and "
     "the simplest that is within noise of the best is recommended."
@@ -65,7 +69,7 @@ class CompareStep(QWidget):
         self._entries: Sequence[Entry] = ()
         self.costly: set[str] = set()
         self.run = button("Compare the methods", self.start, icon="flask-conical")
-        self.price = button("Price a costly test", None)
+        self.price = button(_PRICE, None)
         self.price.setToolTip(tip("Tick predictors, and each method is also run without them."))
         self._menu = QMenu(self.price)
         self._menu.aboutToShow.connect(self._list_predictors)
@@ -74,11 +78,15 @@ class CompareStep(QWidget):
         self.threshold.setFixedWidth(84)
         self.threshold.textEdited.connect(self._follow)
         self._at = panel(row(caption("Net benefit at"), self.threshold, caption("%")))
-        self.verdict, self._content = Banner(), column(spacing=6)
-        controls = row(self.run, self.price, STRETCH, self._at)
+        self.verdict, self._content = Banner(), column(spacing=4)
+        self._mistake = caption("", "hint-error")
+        controls = row(self.run, self.price, STRETCH, self._mistake, self._at)
         self.setLayout(
-            column(card(controls, self.verdict, (scrolling(self._content), 1), margin=12))
+            column(
+                card(controls, self.verdict, (scrolling(self._content), 1), spacing=6, margin=10)
+            )
         )
+        build.question.drafted.connect(lambda: self.costly.clear())
         build.compared.connect(self._follow)
         build.comparing.busy_changed.connect(self._follow)
         self._follow()
@@ -89,9 +97,11 @@ class CompareStep(QWidget):
         return self._entries[rows[0].row()] if rows else None
 
     def start(self) -> None:
-        self._build.compare(
-            [name for name in self._build.question.predictors if name in self.costly]
-        )
+        self._build.compare(self._priced)
+
+    @property
+    def _priced(self) -> list[str]:
+        return [name for name in self._build.question.predictors if name in self.costly]
 
     def _list_predictors(self) -> None:
         self._menu.clear()
@@ -107,7 +117,10 @@ class CompareStep(QWidget):
 
     def _follow(self) -> None:
         build, found = self._build, self._build.comparison
-        self.run.setEnabled(not build.comparing.busy)
+        busy, threshold = build.comparing.busy, self._read_threshold()
+        self.run.setEnabled(not busy)
+        self.run.setText(" Compare again" if found else " Compare the methods")
+        self.price.setText(literal(self._price_text()))
         if found is None:
             self._job.cancel()
             self.table = None
@@ -116,13 +129,24 @@ class CompareStep(QWidget):
             refill(self._content, [])
             self.picked.emit()
             return
-        text, mark, busy = self.threshold.text().strip(), build.session.mark, build.comparing.busy
 
         def work(_: Progress) -> _Shown:
             usual = usual_threshold(found)
-            return _shown(found, usual and (parse_risk(text, mark) if text else usual), busy=busy)
+            return _shown(found, usual and (threshold or usual), busy=busy)
 
         self._job.start(work, self._show, self.verdict.say)
+
+    def _price_text(self) -> str:
+        return f"Pricing {shortened(listed(self._priced), 40)}" if self._priced else _PRICE
+
+    def _read_threshold(self) -> float | None:
+        text = self.threshold.text().strip()
+        self._mistake.clear()
+        try:
+            return parse_risk(text, self._build.session.mark) if text else None
+        except UserError as error:
+            self._mistake.setText(error.cause)
+            return None
 
     def _show(self, shown: _Shown) -> None:
         found, before = shown.comparison, self.chosen
@@ -131,17 +155,17 @@ class CompareStep(QWidget):
         self.verdict.say(
             shown.verdict, "info" if not found.finished else "good" if beaten else "warning"
         )
-        self._entries, self.table = found.fitted, TableView(shown.table, row_height=25)
+        focused = self.table is not None and self.table.hasFocus()
+        self._entries, self.table = found.fitted, TableView(shown.table, compact=True)
         self.table.setAccessibleName("Methods")
-        refill(self._content, [self.table, *map(block_item, shown.blocks), STRETCH])
-        if (
-            chosen := before
-            if before in found.fitted
-            else found.recommended
-            if found.finished
-            else None
-        ):
-            self.table.selectRow(found.fitted.index(chosen))
+        blocks = (block_item(block, chart_height=240) for block in shown.blocks)
+        refill(self._content, [self.table, *blocks, STRETCH])
+        if before in found.fitted:
+            self.table.selectRow(found.fitted.index(before))
+        elif found.finished:
+            self.table.selectRow(found.fitted.index(found.recommended))
+        if focused:
+            self.table.setFocus()
         self.table.selectionModel().selectionChanged.connect(self.picked)
         self.picked.emit()
 
@@ -154,15 +178,13 @@ def _shown(found: Comparison, threshold: float | None, *, busy: bool) -> _Shown:
         minor = head.group.startswith(("Calibration", "Net benefit")) and head.title != "Estimate"
         return minor or head.group.startswith("AUC against")
 
-    blocks: list[Block] = []
-    if not busy:  # Drawing them for every row that arrives would slow the rows still to come.
-        blocks = [Charts(charts=comparison_charts(found)), *map(note, comparison_notes(found))]
-    if found.finished and found.prices():
-        blocks[:0] = [Text(text=price_sentence(found)), price_table(found, threshold)]
-    waiting = (
-        "Rows appear as they finish."
-        if busy
-        else "It was stopped, so nothing is recommended. You can still choose a row."
-    )
     table = comparison_table(found, threshold).without(unwanted)
-    return _Shown(found, table, blocks, verdict(found) if found.finished else waiting)
+    blocks: list[Block] = [Text(text=text, style="warning") for text in failures(found)]
+    if busy:  # Drawing charts for every row that arrives would slow the rows still to come.
+        return _Shown(found, table, blocks, "Rows appear as they finish.")
+    words = verdict(found) if found.finished else _STOPPED
+    if found.finished and found.prices():
+        words += f"\n{price_sentence(found)}"
+        blocks += [heading("What the costly predictors add"), price_table(found, threshold)]
+    blocks += [Charts(charts=comparison_charts(found)), note(fairness_note(found))]
+    return _Shown(found, table, blocks, words)

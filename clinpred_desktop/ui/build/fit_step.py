@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from clinpred_desktop.fitting.dependence import dependence
@@ -55,11 +56,21 @@ class FitStep(QWidget):
     def __init__(self, build: BuildViewModel) -> None:
         super().__init__()
         self._build, self._job = build, build.session.job(self)
-        self._content = column(spacing=8)
+        self._content, self._wanted_tab = column(spacing=8), ""
         self.setLayout(self._content)
         build.fit_changed.connect(self._show)
+        build.question.reworded.connect(self._outdate)
+        self._reworded = False
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        if self._reworded:
+            self._show()
+
+    def _outdate(self) -> None:
+        self._reworded = True
 
     def _show(self) -> None:
+        self._reworded = False
         if self._build.built is None:
             self._job.cancel()
             refill(self._content, [])
@@ -75,7 +86,7 @@ class FitStep(QWidget):
         whose = "" if patients is None else f", from {patients.max() + 1:,} patients"
         basis = (
             f"{method_text(built.model)} on {rows_text(origin.rows, origin.events)}{whose}. "
-            f"{BASES[evaluation.basis]} by {evaluation.method}"
+            f"{BASES[evaluation.basis]}: {evaluation.method}"
             f"{'; its intervals are approximate' * evaluation.approximate}."
         )
         self.words = [label(sentence) for sentence in reading(evaluation)]
@@ -102,8 +113,7 @@ class FitStep(QWidget):
         if figures.effects:
             self.effects = TableView(figures.effects)
             self._effects.addWidget(self.effects)
-        built = self._build.built
-        assert built is not None
+        built = self._build.worded()
         controls: dict[str, Callable[[], Item]] = {}
         if built.model.predictor.kind == "forest":
             controls["Effects"] = lambda: DependencePicker(self._build.session, built)
@@ -111,11 +121,16 @@ class FitStep(QWidget):
                 controls["Stability"] = self._refit_button
         for section in figures.sections:
             self.tabs.add_section(section, controls.get(section.title))
+            if section.title == self._wanted_tab:
+                self.tabs.setCurrentIndex(self.tabs.count() - 1)
+        self._wanted_tab = ""
+
+    def _refit(self) -> None:
+        self._wanted_tab = "Stability"
+        self._build.refit_fully()
 
     def _refit_button(self) -> Item:
-        self.refit = button(
-            f"Replay the recipe {REFITS} times, with every tree", self._build.refit_fully
-        )
+        self.refit = button(f"Replay the recipe {REFITS} times, with every tree", self._refit)
         return row(self.refit, caption("This can take many minutes.", "hint"), STRETCH)
 
     def _ask_to_test(self) -> None:

@@ -1,6 +1,7 @@
 """The rest of a recipe: how it is validated, and how it is tuned."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,32 @@ _FIELDS = {
 }
 _PERCENTS = "validation.test_share", "base_rate"
 _LISTS = "tuning.penalties", "tuning.widths", "tuning.node_sizes", "tuning.leaves"
+_LIMITS = {"ge": "{} or more", "gt": "more than {}", "le": "{} or less", "lt": "less than {}"}
 _NEEDS = {"cv": ("validation.folds", "validation.repeats"), "bootstrap": ("validation.resamples",)}
+
+
+def _remedy(broken: Mapping[str, Any], scale: int) -> str:
+    for limit, words in _LIMITS.items():
+        if limit in broken:
+            return f"Make it {words.format(number_text(scale * broken[limit]))}."
+    if "max_length" in broken:
+        return f"Give up to {broken['max_length']} values."
+    return "Type a whole number."
+
+
+def option_notes(recipe: Recipe) -> list[str]:
+    """What this dialog has changed, which would otherwise be out of sight."""
+    validation, notes = recipe.validation, []
+    if validation.scheme:
+        scheme = next(title for title, key in _SCHEMES if key == validation.scheme)
+        by = f", by {validation.column}" if validation.column else ""
+        notes.append(f"Scheme: {scheme.lower()}{by}.")
+    if recipe.base_rate is not None:
+        rate = number_text(100 * recipe.base_rate)
+        notes.append(f"The sample is taken as case-control, with a true base rate of {rate}%.")
+    if recipe.tuning.model_dump(exclude_defaults=True):
+        notes.append("Tuning follows the settings under More options.")
+    return notes
 
 
 class OptionsDialog(Dialog):
@@ -61,10 +87,8 @@ class OptionsDialog(Dialog):
         super().__init__(parent, "More options")
         self._question, table, options = question, question.sheet.table, question.options
         assert table is not None
-        self._mark, validation = (
-            question.sheet.session.mark,
-            options.get("validation", Validation()),
-        )
+        self._mark = question.sheet.session.mark
+        validation = options.get("validation", Validation())
         self.fields = {key: line_edit(*_FIELDS[key], self._text(key)) for key in _FIELDS}
         self.scheme, self.by = (
             Choice("Scheme", _SCHEMES),
@@ -105,13 +129,15 @@ class OptionsDialog(Dialog):
         self._show_scheme()
 
     def submit(self) -> None:
+        if self.by.isEnabled() and self.by.value is None:
+            raise UserError("This scheme needs a column of sites or dates.", "Choose one.")
         values: dict[str, dict[str, Any]] = {
             "validation": {"scheme": self.scheme.value, "column": self.by.value},
             "tuning": {},
             "": {},
         }
         for key, editor in self.fields.items():
-            if editor.isEnabled() and editor.text().strip():
+            if editor.isEnabled() and editor.text().strip(" ;"):
                 part, _, name = key.rpartition(".")
                 values[part][name] = self._read(key, editor.text())
         try:
@@ -125,7 +151,8 @@ class OptionsDialog(Dialog):
         except ValidationError as error:
             problem = error.errors()[0]
             key = ".".join(part for part in problem["loc"] if isinstance(part, str))
-            raise UserError(f"“{_FIELDS[key][0]}” is out of range.", f"{problem['msg']}.") from None
+            remedy = _remedy(problem.get("ctx", {}), 100 if key in _PERCENTS else 1)
+            raise UserError(f"“{_FIELDS[key][0]}” cannot be that.", remedy) from None
         options = {
             name: getattr(recipe, name) for name in ("validation", "tuning", "base_rate", "seed")
         }
@@ -138,13 +165,9 @@ class OptionsDialog(Dialog):
     def _text(self, key: str) -> str:
         part, _, name = key.rpartition(".")
         holder = self._question.options.get(part)
-        given = (
-            holder.model_dump(exclude_defaults=True)
-            if holder
-            else {}
-            if part
-            else self._question.options
-        )
+        given = {} if part else self._question.options
+        if holder:
+            given = holder.model_dump(exclude_defaults=True)
         if given.get(name) is None:
             return ""
         values = np.ravel(given[name]) * (100 if key in _PERCENTS else 1)
@@ -155,10 +178,10 @@ class OptionsDialog(Dialog):
             if key in _PERCENTS:
                 return parse_risk(text, self._mark)
             if key in _LISTS:
-                return [
-                    parse_number(part, mark=self._mark)
-                    for part in re.split(r",\s+|[;\s]+", text.strip(" ;,"))
-                ]
+                # A comma could be a penalty's decimal mark. The other lists are of whole numbers.
+                gaps = r",\s+|[;\s]+" if key == "tuning.penalties" else r"[,;\s]+"
+                parts = re.split(gaps, text.strip(" ;,"))
+                return [parse_number(part, mark=self._mark) for part in parts]
             return parse_number(text, mark=self._mark)
         except UserError as error:
             raise UserError(f"{_FIELDS[key][0]}: {error.cause}", error.remedy) from None

@@ -158,7 +158,7 @@ class QuestionViewModel(QObject):
 
     def set_options(self, options: Mapping[str, Any]) -> None:
         self.options |= options
-        self.edited(only_method=options.keys() <= {"method", "refits"})
+        self.edited(only_method=options.keys() == {"method"})
 
     def set_expected(self, expected: float | None) -> None:
         if self.prepared:

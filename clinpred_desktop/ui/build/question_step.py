@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from clinpred_desktop.fitting.methods.registry import methods_for
 from clinpred_desktop.scoring.method_names import method_label
 from clinpred_desktop.ui.build.enough import EnoughDialog
-from clinpred_desktop.ui.build.options import OptionsDialog
+from clinpred_desktop.ui.build.options import OptionsDialog, option_notes
 from clinpred_desktop.ui.build.predictors import PredictorTable
 from clinpred_desktop.ui.build.question_model import QuestionViewModel
 from clinpred_desktop.ui.sheets.outcome import OutcomePicker
@@ -53,6 +53,7 @@ class QuestionStep(QWidget):
         right = card(label("Before you fit", "heading"), checks, width=296, margin=14)
         self.setLayout(row(self._outcome_card(), (self._predictor_card(), 1), right, spacing=10))
         question.replaced.connect(self._show_question)
+        question.outdated.connect(lambda: self.enough.setEnabled(False))
         question.reviewed.connect(self._show_review)
         question.reworded.connect(self._show_sentence)
 
@@ -73,7 +74,7 @@ class QuestionStep(QWidget):
                 "so everywhere."
             )
         )
-        self.judgment.clicked.connect(partial(self._question.set_words, "judgment"))
+        self.judgment.clicked.connect(lambda on: self._question.set_words("judgment", on))
         self._sentence = label(role="info")
         preview = column(
             label("The clinician will read, for example:", "hint"), self._sentence, spacing=4
@@ -174,7 +175,9 @@ class QuestionStep(QWidget):
         self.method.select(question.method)
         self.undo.setVisible(question.sheet.can_undo)
         self.enough.setVisible(prepared is not None)
+        self.enough.setEnabled(True)
         if prepared is None:
             self.review.show_review(question.problem, question.notes)
         else:
-            self.review.show_review(None, question.notes, prepared.missing, prepared.recipe.missing)
+            notes = question.notes + [(text, "info") for text in option_notes(prepared.recipe)]
+            self.review.show_review(None, notes, prepared.missing, prepared.recipe.missing)

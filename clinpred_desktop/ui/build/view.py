@@ -125,18 +125,11 @@ class BuildView(QWidget):
             return "Fit the model", build.fit if ready else None
         if step == QUESTION and build.built is None:
             return "Compare the methods", self._compare if ready else None
-        if (
-            step == COMPARE
-            and entry
-            and not (
-                build.built and entry.recipe.method == build.question.method and not entry.without
-            )
-        ):
+        if step == COMPARE and entry and not (build.built and entry is build.chosen):
             return f"Use {entry.label}", partial(build.choose, entry) if ready else None
         target = FIT if step == QUESTION else min(step + 1, SAVE)
-        return f"Next: {_TITLES[target].lower()}", partial(self.go, target) if self._reachable()[
-            target
-        ] else None
+        onward = partial(self.go, target) if self._reachable()[target] else None
+        return f"Next: {_TITLES[target].lower()}", onward
 
     def _reachable(self) -> list[bool]:
         build, fitted = self.build, self.build.built is not None

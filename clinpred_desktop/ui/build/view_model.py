@@ -23,6 +23,7 @@ from clinpred_desktop.workflows import drafts
 from clinpred_desktop.workflows.build import Built, build, checked_bands, usual_name
 from clinpred_desktop.workflows.drafts import Draft, Unfinished
 from clinpred_desktop.workflows.exports import keep_report
+from clinpred_desktop.workflows.preparing import Prepared
 from clinpred_desktop.workflows.runs import open_test, record_comparison, record_fit
 
 
@@ -39,6 +40,7 @@ class BuildViewModel(QObject):
         self.sheet = question.sheet
         self.comparing, self.fitting, self.saving = (session.job(self) for _ in range(3))
         self.comparison: Comparison | None = None
+        self.chosen: Entry | None = None
         self.built: Built | None = None
         self._fit_when_ready = False
         self._begin(None)
@@ -60,7 +62,8 @@ class BuildViewModel(QObject):
     def _drop_results(self, only_method: bool) -> None:
         """Results never outlive the question that they answered."""
         self.fitting.cancel()
-        self.built, self.saved, self._fit_when_ready = None, False, False
+        self.built, self.chosen = None, None
+        self.saved, self._fit_when_ready = False, False
         if not only_method:
             self.comparing.cancel()
             self.comparison = None
@@ -87,6 +90,8 @@ class BuildViewModel(QObject):
         if prepared is None:
             return
         self._run = run = object()
+        self._compared = dict(self.question.predictors)
+        self._compared_pairs = tuple(self.question.interactions)
 
         def arrived(found: Comparison) -> None:
             if run is self._run and self.comparing.busy:
@@ -114,31 +119,35 @@ class BuildViewModel(QObject):
         self.compared.emit()
 
     def choose(self, entry: Entry) -> None:
-        for name in entry.without:
-            self.question.predictors.pop(name, None)
-        self._refit_with(method=entry.recipe.method)
-        if entry.without:
+        """The predictors are those compared, even if an earlier choice left some out."""
+        kept = {name: p for name, p in self._compared.items() if name not in entry.without}
+        changed = kept.keys() != self.question.predictors.keys()
+        self.comparing.cancel()
+        self.question.predictors, self.question.interactions = kept, list(self._compared_pairs)
+        self.question.set_option("method", entry.recipe.method)
+        self.chosen, self._fit_when_ready = entry, True
+        if changed:
             self.question.replaced.emit()
 
     def refit_fully(self) -> None:
-        self._refit_with(refits=REFITS)
-
-    def _refit_with(self, **options: object) -> None:
-        self.comparing.cancel()
-        self.question.set_options(options)
-        self._fit_when_ready = True
+        """The fit in hand stands until this one is in, and gives the same predictions."""
+        if built := self.built:
+            recipe = built.prepared.recipe.replace(refits=REFITS)
+            self._fit(replace(built.prepared, recipe=recipe), tested=built.test is not None)
 
     def fit(self) -> None:
-        prepared, history = self.question.prepared, self.session.clinic.history
+        if self.question.prepared:
+            self._fit(self.question.prepared)
+
+    def _fit(self, prepared: Prepared, *, tested: bool = False) -> None:
+        history = self.session.clinic.history
         comparison = self.comparison if self.comparison and self.comparison.finished else None
-        if prepared is None:
-            return
 
         def work(progress: Progress) -> Built:
             built = build(prepared, progress, comparison)
             with suppress(UserError):
                 record_fit(history, built)
-            return built
+            return open_test(history, built) if tested else built
 
         self.session.workers.general.submit(load_charts)
         self.fitting.start(work, self._fitted, self.failed.emit)

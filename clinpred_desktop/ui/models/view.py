@@ -86,6 +86,7 @@ class ModelsView(QWidget):
             self.list.clear()
             for model in library.models:
                 standing = "Example" if model.example else library.status(model).text
+                standing += " · Of judgment" * model.outcome.judgment
                 item = QListWidgetItem(f"{model.name}\nVersion {model.version} · {standing}")
                 item.setSizeHint(QSize(0, 56))
                 self.list.addItem(item)

@@ -22,7 +22,7 @@ from clinpred_desktop.ui.widgets import (
 _ROLES = {"body": "", "heading": "heading", "note": "hint", "warning": "warning"}
 
 
-def block_item(block: Block) -> Item:
+def block_item(block: Block, chart_height: int = 330) -> Item:
     if isinstance(block, Text):
         made = label(block.text, _ROLES[block.style])
         return column(8, made, spacing=0) if block.style == "heading" else made
@@ -33,7 +33,8 @@ def block_item(block: Block) -> Item:
     if isinstance(block, Charts):
         from clinpred_desktop.ui.report.chart import ChartView
 
-        return row(*((ChartView(chart), 100) for chart in block.charts), STRETCH, spacing=16)
+        charts = [(ChartView(chart, chart_height), 100) for chart in block.charts]
+        return row(*charts, STRETCH, spacing=16)
     canvas = NomogramCanvas(block.model)
     holder = panel(column(canvas))
     holder.setMinimumHeight(110 + 50 * len(canvas.nomogram.axes()))

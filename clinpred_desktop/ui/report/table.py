@@ -12,6 +12,7 @@ from clinpred_desktop.ui.widgets import tip
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 ROW_HEIGHT = 29
+_COMPACT_ROW, _COMPACT_WIDTH = 23, 1200
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -79,9 +80,11 @@ def fit_columns(view: QTableView, padding: int = 18) -> None:
 class TableView(QTableView):
     """As tall as its rows, unless it is to `scroll`."""
 
-    def __init__(self, table: Table, *, scroll: bool = False, row_height: int = ROW_HEIGHT) -> None:
+    def __init__(self, table: Table, *, scroll: bool = False, compact: bool = False) -> None:
         super().__init__()
+        row_height = _COMPACT_ROW if compact else ROW_HEIGHT
         plain_look(self)
+        self.verticalHeader().setMinimumSectionSize(row_height)
         self.verticalHeader().setDefaultSectionSize(row_height)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
@@ -108,9 +111,18 @@ class TableView(QTableView):
         model = TextRows(self, titles, numeric)
         model.set_rows(list(zip(*columns, strict=True)))
         self.setModel(model)
+        self.setAccessibleName(f"Table of {', '.join(map(str.strip, titles[:3]))}")
         self.ensurePolished()
         fit_columns(self)
+        if compact and self.horizontalHeader().length() > _COMPACT_WIDTH:
+            fit_columns(self, 4)
         self.horizontalHeader().setStretchLastSection(not numeric[-1])
         if not scroll:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            self.setFixedHeight(row_height * len(table.rows) + 42)
+            self._fit_height()
+            self.horizontalScrollBar().rangeChanged.connect(self._fit_height)
+
+    def _fit_height(self) -> None:
+        bar, header = self.horizontalScrollBar(), self.horizontalHeader().sizeHint().height()
+        below = bar.sizeHint().height() if bar.maximum() else 0
+        self.setFixedHeight(header + self.verticalHeader().length() + below + 2)

@@ -1,6 +1,7 @@
 """What each kind of outcome needs to be told, once its column is known."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any, Literal
 
@@ -36,6 +37,7 @@ from clinpred_desktop.ui.widgets import (
     panel,
     refill,
     row,
+    tip,
     titled,
 )
 from clinpred_desktop.values import DecimalMark, match_level, number_text, parse_number, tidy
@@ -44,7 +46,7 @@ from clinpred_desktop.workflows.observing import outcome_column, parse_horizon, 
 
 Role = Literal["events", "non_events", "left_out"]
 ROLES: dict[Role, str] = {"events": "The event", "non_events": "No event", "left_out": "Leave out"}
-_UNITS = [("Not stated", ""), *((unit.title(), unit) for unit in DAYS)]
+_UNITS = [("No unit", ""), *((unit.title(), unit) for unit in DAYS)]
 
 
 class Details(QWidget):
@@ -108,6 +110,15 @@ class EventDetails(Details):
             other.select(opposite[self.levels[level].value])
 
 
+def _horizon_text(outcome: SurvivalOutcome, horizon: float, mark: DecimalMark) -> str:
+    """As it would be said, where that reads back as the same time."""
+    said = outcome.by_when(horizon).removeprefix("within ").replace(".", mark)
+    with suppress(UserError):
+        if parse_horizon(said, outcome.unit, mark) == horizon:
+            return said
+    return number_text(horizon, 15).replace(".", mark)
+
+
 class SurvivalDetails(EventDetails):
     def __init__(
         self, table: Table, name: str, known: Outcome | None, mark: DecimalMark, *, fixed: bool
@@ -123,12 +134,13 @@ class SurvivalDetails(EventDetails):
         self.time.picked.connect(self._pick_time)
         self.unit = Choice("Unit of time", _UNITS)
         self.unit.select(own.unit if own else "")
-        self.unit.setFixedWidth(104)
+        self.unit.setFixedWidth(96)
         self.unit.picked.connect(self.changed)
-        texts = [number_text(horizon).replace(".", mark) for horizon in own.horizons] if own else []
+        texts = [_horizon_text(own, horizon, mark) for horizon in own.horizons] if own else []
         self.horizons = line_edit("Horizons", "e.g. 5 years; 2 years", "; ".join(texts))
         self.horizons.textEdited.connect(self.changed)
-        hint = "The others are censored. For two dates, derive a duration in Data."
+        self.horizons.setToolTip("Put semicolons between several.")
+        hint = "Anyone with no event is censored then. For two dates, derive a duration in Data."
         items: list[Item] = [
             6,
             titled("Time to it, or to last contact", row((self.time, 1), self.unit), hint),
@@ -264,7 +276,8 @@ class LevelDetails(Details):
                 literal(f"{shortened(level, 22)}  ({self._sizes[level]:,})")
             )
             tick.setChecked(level not in self._left_out)
-            tick.setMinimumHeight(28)
+            tick.setMinimumSize(60, 28)
+            tick.setToolTip(tip(level))
             tick.toggled.connect(partial(self._toggle, level))
             movable = place and self._ordered and not self._fixed
             up = (
