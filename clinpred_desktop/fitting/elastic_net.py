@@ -63,7 +63,8 @@ class Batch:
         self._entries[self._entries < 1e-14 * self._y_scale] = 1
         self._information = Information(self._xt, len(weights))
         self._renewed_at, self._slope = self._null.copy(), np.zeros_like(self._null)
-        self._beta, self._penalties = self._null, np.zeros((len(weights), 1))
+        self._beta = self._null
+        self._penalties: Floats = np.zeros((len(weights), 1))
         self._renew(self._null, np.ones(len(weights), dtype=bool))
 
     def default_penalties(self, fits: Ints) -> Floats:

@@ -5,7 +5,7 @@ import numpy as np
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.fitting.cohort import Cohort
 from clinpred_desktop.fitting.design import column_count, independent_columns
-from clinpred_desktop.fitting.methods.registry import method_of
+from clinpred_desktop.fitting.methods.registry import METHODS, method_of
 from clinpred_desktop.fitting.recipe import KNOTS, Predictor, Recipe
 from clinpred_desktop.fitting.study import Study
 from clinpred_desktop.scoring.arrays import Floats
@@ -75,7 +75,8 @@ def check_method(study: Study) -> None:
     recipe, plain = study.recipe, method_of(study.recipe).plain
     if not (plain or recipe.predictors):
         raise UserError("This method needs predictors.", "Add some, or use the base rate.")
-    _check_size(recipe, study.cohort, plain=plain)
+    lasso = plain and METHODS["lasso"].suits(recipe.outcome.kind)
+    _check_size(recipe, study.cohort, plain=plain, lasso=lasso)
     design = study.whole
     for predictor, term in zip(recipe.predictors, design.terms, strict=False):
         if predictor.knots and not term.features[0].knots:
@@ -91,7 +92,7 @@ def check_method(study: Study) -> None:
         raise UserError(
             f"{listed(aliased)} cannot be estimated: it is collinear with the other predictors, "
             "or some of its combinations never occur.",
-            "Leave it out, merge its rare levels, or use a penalised method.",
+            f"Leave it out or merge its rare levels{', or use the LASSO' * lasso}.",
         )
 
 
@@ -123,7 +124,7 @@ def _check_predictor(predictor: Predictor, cohort: Cohort) -> None:
         )
 
 
-def _check_size(recipe: Recipe, cohort: Cohort, *, plain: bool) -> None:
+def _check_size(recipe: Recipe, cohort: Cohort, *, plain: bool, lasso: bool) -> None:
     width = 1 + column_count(recipe, cohort)
     most = min(_MOST_COLUMNS, _MOST_CELLS // len(cohort))
     if plain:
@@ -132,5 +133,5 @@ def _check_size(recipe: Recipe, cohort: Cohort, *, plain: bool) -> None:
     if width > most:
         raise UserError(
             f"This model has {width:,} coefficients, and {len(cohort):,} rows allow {most:,}.",
-            f"Use fewer predictors, levels, knots or interactions{', or the LASSO' * plain}.",
+            f"Use fewer predictors, levels, knots or interactions{', or the LASSO' * lasso}.",
         )

@@ -16,6 +16,7 @@ from clinpred_desktop.errors import Progress, unwatched
 from clinpred_desktop.evaluation.numbers import NumberSample
 from clinpred_desktop.evaluation.performance import Evaluation
 from clinpred_desktop.fitting import stability
+from clinpred_desktop.fitting.cautions import cautions
 from clinpred_desktop.fitting.cohort import Cohort
 from clinpred_desktop.fitting.dependence import dependence
 from clinpred_desktop.fitting.describing import describe_envelope, describe_input
@@ -25,14 +26,10 @@ from clinpred_desktop.fitting.out_of_fold import OutOfFold
 from clinpred_desktop.fitting.recipe import Recipe
 from clinpred_desktop.fitting.resampling import checkpoint, job, run_batches, share_of
 from clinpred_desktop.fitting.residuals import residuals_of
-from clinpred_desktop.fitting.splits import EVENTS_PER_PARAMETER
 from clinpred_desktop.fitting.stability import Movement
 from clinpred_desktop.fitting.study import Assumption, Estimated, Study, Tuned
 from clinpred_desktop.fitting.validation import (
     Validated,
-    has_enough_events,
-    information,
-    parameter_count,
     validate,
 )
 from clinpred_desktop.scoring.estimate import Estimate, Figures
@@ -42,10 +39,8 @@ from clinpred_desktop.scoring.provenance import Dependence, Performance, Provena
 from clinpred_desktop.scoring.terms import features_of
 from clinpred_desktop.scoring.uncertainty import Covariance
 from clinpred_desktop.values import number_text
-from clinpred_desktop.wording import count
 
 _MOST_CURVES = 6
-_SUSPECT = 0.01  # Large samples find harmless departures, and several terms are tested.
 
 
 @dataclass(frozen=True)
@@ -93,7 +88,7 @@ def _fit(
         performance=Performance(basis=evaluation.method, measures=evaluation.headline),
         importance=importance,
         dependence=_dependence(study, model, importance),
-        notes=(*estimated.notes, *size_notes(study), *_assumption_notes(assumption)),
+        notes=(*estimated.notes, *cautions(study, assumption)),
     )
     return Fit(
         model.replace(provenance=origin), evaluation, study, estimated.tuned, assumption, movement
@@ -205,32 +200,3 @@ def _dependence(study: Study, model: Model, importance: Mapping[str, float]) -> 
     wanted = [(item, None) for item in items] + [(a, b) for a, b in pairwise(items[:2])]
     curves = run_batches(lambda pair: dependence(study, model.predictor, *pair), wanted, unwatched)
     return [curve for some in curves for curve in some]
-
-
-def size_notes(study: Study) -> list[str]:
-    if not method_of(study.recipe).plain or has_enough_events(study):
-        return []
-    unit = count(information(study), "row" if study.cohort.patients is None else "patient")
-    which = {
-        "binary": "had the rarer outcome",
-        "survival": "had the event",
-        "ordered": "lay outside the commonest level",
-        "unordered": "had the rarest level",
-        "number": "could be used",
-    }[study.recipe.outcome.kind]
-    figures = "predictions" if study.cohort.numeric else "risks"
-    return [
-        f"Only {unit} {which}, for {count(parameter_count(study), 'parameter')}. With fewer than "
-        f"{EVENTS_PER_PARAMETER} for each, {figures} may be too extreme and their "
-        "intervals too narrow."
-    ]
-
-
-def _assumption_notes(assumption: Assumption | None) -> list[str]:
-    if assumption is None or assumption.tests[-1][3] >= _SUSPECT:
-        return []
-    worst = min(assumption.tests[:-1], key=lambda test: test[3])[0]
-    return [
-        f"{assumption.name} is in doubt, most of all for {worst}: the model takes it that "
-        f"{assumption.meaning}. Check its calibration."
-    ]

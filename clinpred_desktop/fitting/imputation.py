@@ -68,6 +68,7 @@ def impute(features: Sequence[Feature], cases: Cases, weights: Floats) -> dict[s
     for feature, own, rows in gaps:
         columns = scaled[:, own] * spread[own] + centre[own]
         if feature.levels:
+            columns /= columns.sum(axis=1, keepdims=True).clip(min=1)  # So no share is negative.
             filled[feature.input] = np.column_stack([1 - columns.sum(axis=1), columns])
         else:
             guess, shift = columns[rows, 0], feature.log_shift

@@ -47,7 +47,7 @@ def stratified_order(
     units = cohort.units
     sizes = np.bincount(units)
     present = np.bincount(units, weights) > 0
-    strata = np.bincount(units, cohort.outcomes) / sizes
+    strata: Floats = np.bincount(units, cohort.outcomes) / sizes
     if cohort.numeric:  # By tenths, or each repeat would deal the same folds.
         ordered = np.sort(strata[present])
         strata = ordered[len(ordered) * np.arange(1, 10) // 10].searchsorted(strata) + 0.0

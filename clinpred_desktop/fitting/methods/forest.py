@@ -1,13 +1,15 @@
 """Random forests, with their settings chosen out of bag or by cross-validation."""
 
 from functools import partial
+from importlib import import_module
+from threading import Thread
 
 from clinpred_desktop.errors import Progress, unwatched
 from clinpred_desktop.fitting.design import Design
 from clinpred_desktop.fitting.forest_search import ForestSearch, search, usual_widths
 from clinpred_desktop.fitting.growing import Rows, grow, importance
 from clinpred_desktop.fitting.methods.common import tuning_folds
-from clinpred_desktop.fitting.resampling import share_of
+from clinpred_desktop.fitting.resampling import checkpoint, share_of
 from clinpred_desktop.fitting.study import Estimated, Study, Tuned
 from clinpred_desktop.scoring.arrays import Floats
 from clinpred_desktop.scoring.predictors import ForestPredictor, LeafScale, leaf_scores
@@ -17,7 +19,17 @@ _TRIAL_TREES = 100  # For tuning, and for each fold of a validation.
 _SCALES: dict[str, LeafScale] = {"number": "value", "unordered": "ratios"}
 
 
+def _load_scikit_learn() -> None:
+    """It takes a second or more, so this thread stays free to hear Cancel."""
+    loading = Thread(target=import_module, args=("sklearn.tree",))
+    loading.start()
+    while loading.is_alive():
+        checkpoint()
+        loading.join(0.05)
+
+
 def forest(study: Study, progress: Progress) -> Estimated:
+    _load_scikit_learn()
     recipe, cohort, design = study.recipe, study.cohort, study.whole
     tuning, seed = recipe.tuning, recipe.seed
     scale, floor = _SCALES.get(recipe.outcome.kind, "cumulative"), 0.5 / len(cohort)
