@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clinpred_desktop.scoring.arrays import Floats, logit, normal_cdf, repeated
+from clinpred_desktop.scoring.bounds import forest_bounds, level_bounds
 from clinpred_desktop.scoring.estimate import Figures
 from clinpred_desktop.scoring.inputs import Input
 from clinpred_desktop.scoring.model import Model
@@ -13,7 +14,6 @@ from clinpred_desktop.scoring.predictors import ForestPredictor
 from clinpred_desktop.scoring.terms import column_spans, design_matrix
 
 _MOST_COMBINATIONS = 4096
-_FOREST_CASES = 60  # As many as a forest can score between two keys.
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +27,15 @@ class Contribution:
 
 def contributions(model: Model, case: Mapping[str, float]) -> tuple[float, list[Contribution]]:
     """The figure that they start from, and each input's share of the way, the largest first."""
-    lead = int(model.lead_of(model.readings(repeated(case, 1)))[0])
+    readings = model.readings(repeated(case, 1))
+    lead = int(model.lead_of(readings)[0])
     if isinstance(model.predictor, ForestPredictor):
         start, shifts = _along_paths(model, model.predictor, case, lead)
     else:
         start, shifts = _from_typical(model, case, lead)
+    # Where effects do not simply add, what is left over is shared out by their sizes.
+    left, sizes = readings[0, lead] - start - sum(shifts.values()), sum(map(abs, shifts.values()))
+    shifts = {name: shift + left * abs(shift) / (sizes or 1) for name, shift in shifts.items()}
     found = [Contribution(item, case[item.name], shifts[item.name]) for item in model.inputs]
     return float(model.figure_at(np.array(start))), sorted(found, key=lambda c: -abs(c.shift))
 
@@ -86,21 +90,33 @@ def figures_within_reach(model: Model, known: Mapping[str, float]) -> Figures:
     """Of the cases that push each figure furthest, as the unknowns run over their ranges."""
     start = model.typical_case | dict(known)
     unknown = [item.name for item in model.inputs if item.name not in known]
-    forest = isinstance(model.predictor, ForestPredictor)
+    if isinstance(model.predictor, ForestPredictor):
+        return _at_bounds(model, *forest_bounds(model, model.predictor, known))
+    each_group: list[Floats] = []
     tried: list[dict[str, Floats]] = []
     extremes: dict[str, Floats] = {}
     for group in _interacting(model, unknown):
         points = min(100, max(2, int(_MOST_COMBINATIONS ** (1 / len(group)) / 2)))
-        points = max(2, _FOREST_CASES // (2 * len(unknown))) if forest else points
         combinations = _combine([model.input(name).grid(points) for name in group])
         values = dict(zip(group, combinations, strict=True))
-        readings = model.readings(repeated(start, len(combinations[0])) | values)
+        each_group.append(model.predictor.scores(repeated(start, len(combinations[0])) | values))
+        readings = model.outcome.readings(each_group[-1])
         ends = np.concatenate([readings.argmin(axis=0), readings.argmax(axis=0)])
         extremes |= {name: values[name][ends] for name in group}
         tried.append({name: extremes[name] for name in group})
+    if model.outcome.kind == "unordered" and len(each_group) > 1:
+        own = model.predictor.scores(repeated(start, 1))
+        return _at_bounds(model, *level_bounds(own, each_group))
     # Where effects do not simply add, one unknown alone can reach further than all together.
     batches = [repeated(start, len(ends)) | moved for moved in (extremes, *tried[:8])]
     return model.figures({name: np.concatenate([b[name] for b in batches]) for name in start})
+
+
+def _at_bounds(model: Model, low: Floats, high: Floats) -> Figures:
+    """Each reading at its highest with the rest at their lowest, to show whether it can lead."""
+    readings = np.where(np.eye(len(low)), high, low)
+    estimates = model.estimates_at(readings if len(low) > 1 else np.array([low, high]))
+    return Figures(estimates, estimates * np.nan, estimates * np.nan)
 
 
 def _combine(grids: list[Floats]) -> list[Floats]:

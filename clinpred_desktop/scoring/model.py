@@ -183,7 +183,15 @@ class Model(Frozen):
         for link in self.links:
             reading = link.apply(reading)
         # Rounded, so that arithmetic noise cannot put a risk of exactly 20% below a 20% threshold.
-        return np.where(abs(reading) > 1e-4, reading.round(12), reading)
+        # A risk next to 0 or 1 keeps all its digits, since its log odds depend on them.
+        extreme = (abs(reading) <= 1e-4) | (bool(self.links) & (reading > 1 - 1e-5))
+        return np.where(extreme, reading, reading.round(12))
+
+    def estimates_at(self, readings: Floats) -> Floats:
+        figures = self.figure_at(readings)
+        if isinstance(self.outcome, NumberOutcome):
+            return self._number_figures(self.outcome, figures, 0 * figures).estimate
+        return figures
 
     def reading_at(self, figure: Floats) -> Floats:
         for link in reversed(self.links):

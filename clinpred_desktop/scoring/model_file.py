@@ -14,6 +14,7 @@ from clinpred_desktop.files import read_bytes, write_atomically
 from clinpred_desktop.schema import Frozen
 from clinpred_desktop.scoring.arrays import Floats
 from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.predictors import ForestPredictor, LinearPredictor, leaf_scale
 
 SUFFIX = ".clinpred"
 FORMAT = 1
@@ -85,6 +86,7 @@ def from_bytes(data: bytes, name: str) -> Model:
             raise _damaged(name)
         model = Model.model_validate_json(body, context=arrays)
         _check(model, manifest)
+        _check_sense(model)
     # Everything that zipfile, json and pydantic raise for bad content.
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise _damaged(name) from error
@@ -117,6 +119,23 @@ def _check(model: Model, manifest: _Manifest) -> None:
     if np.isnan(found).all() or not np.allclose(found, expected, 1e-9, 1e-9, equal_nan=True):
         raise ValueError("the check cases fail")
     model.unusual(cases)  # Raises if the envelope does not fit the inputs.
+
+
+def _check_sense(model: Model) -> None:
+    """Whoever can write the checksums can write the check cases too."""
+    outcome, predictor = model.outcome, model.predictor
+    if isinstance(predictor, ForestPredictor):
+        if predictor.scale != leaf_scale(outcome.kind):
+            raise ValueError("the leaves do not fit the outcome")
+    elif isinstance(predictor, LinearPredictor) and predictor.steps:
+        steps = np.array((0, *predictor.steps))
+        order = (
+            np.argsort(outcome.horizons) if outcome.kind == "survival" else slice(None, None, -1)
+        )
+        if (np.diff(steps[order]) < -1e-9).any():
+            raise ValueError("a risk falls with time, or a level has a negative chance")
+    if model.covariance and (model.covariance.matrix.diagonal() < -1e-12).any():
+        raise ValueError("a variance is negative")
 
 
 def _figures(model: Model, cases: dict[str, Floats]) -> Floats:

@@ -10,7 +10,7 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from clinpred_desktop.schema import Frozen
 from clinpred_desktop.scoring.arrays import Floats, cumulative_shares, ratio_shares, safe_logit
-from clinpred_desktop.values import fold, number_text
+from clinpred_desktop.values import number_text, yes_or_no
 from clinpred_desktop.wording import listed, quoted
 
 MOST_OUTCOME_LEVELS, MOST_HORIZONS = 12, 6
@@ -43,9 +43,16 @@ class _Event(_Outcome):
     happens: str = ""  # Completes "Of 100 people like this, about 24 ...".
 
     @property
+    def is_plain_yes(self) -> bool:
+        """Whether the column's name says it all. Beside 2 and 3, a 1 is no yes."""
+        return all(map(yes_or_no, self.events)) and all(
+            yes_or_no(level) is False for level in self.non_events
+        )
+
+    @property
     def _what(self) -> str:
         events = listed(self.events, "or")
-        named = self.column if fold(events) in ("yes", "1") else f"{self.column}: {events}"
+        named = self.column if self.is_plain_yes else f"{self.column}: {events}"
         if self.judgment:
             return f"get a clinician's rating of “{self.happens or named}”"
         return self.happens or f"have “{named}”"

@@ -124,6 +124,12 @@ class ForestPredictor(Frozen):
         return leaf_scores(means, self.scale, self.floor)
 
 
+def leaf_scale(kind: str) -> LeafScale:
+    """For this kind of outcome."""
+    scales: dict[str, LeafScale] = {"number": "value", "unordered": "ratios"}
+    return scales.get(kind, "cumulative")
+
+
 def leaf_scores(means: Floats, scale: LeafScale, floor: float) -> Floats:
     if scale == "value":
         return means

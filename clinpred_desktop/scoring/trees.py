@@ -125,6 +125,28 @@ class Trees:
             moves[:] = np.nan
         return self._value[:, : self._count].mean(axis=1), moves.T / self._count
 
+    def within(self, lows: Floats, highs: Floats) -> tuple[Floats, Ints]:
+        """The values of the leaves that a case between each row of `lows` and `highs` can reach.
+
+        They come by row and then by tree, with the place at which each tree's leaves start.
+        """
+        low, high = as_float32(lows), as_float32(highs)
+        paths = np.arange(len(low) * self._count)
+        nodes, ended, leaves = paths % self._count, [], []
+        while len(nodes):
+            going = self._splits.take(nodes)
+            ended.append(paths[~going])
+            leaves.append(nodes[~going])
+            paths, nodes = paths[going], nodes[going]
+            cells = paths // self._count * low.shape[1] + self._column.take(nodes)
+            first, last = self._step(nodes, low.take(cells)), self._step(nodes, high.take(cells))
+            both = first != last
+            paths, nodes = np.append(paths, paths[both]), np.append(first, last[both])
+        paths = np.concatenate(ended)
+        order = paths.argsort(kind="stable")
+        starts = np.flatnonzero(np.diff(paths[order], prepend=-1))
+        return self._value.take(np.concatenate(leaves)[order], axis=1).T, starts
+
     def _check_width(self, x: Floats) -> None:
         if x.shape[-1] < self.columns:
             raise ValueError(f"the trees need {self.columns} columns")
