@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from clinpred_desktop.cli.fit import kept, prepared_from, recorded, size_json
+from clinpred_desktop.cli.outcomes import check_threshold
 from clinpred_desktop.cli.output import Output, aligned, as_json
 from clinpred_desktop.cli.recipes import bands_from
 from clinpred_desktop.errors import UserError
@@ -16,6 +17,7 @@ from clinpred_desktop.reports.comparison import (
     usual_threshold,
     verdict,
 )
+from clinpred_desktop.reports.model_facts import JUDGMENT
 from clinpred_desktop.values import fold, parse_probability
 from clinpred_desktop.wording import listed
 from clinpred_desktop.workflows.build import build, with_choice
@@ -28,6 +30,7 @@ from clinpred_desktop.workflows.runs import record_comparison
 def run(options: Namespace) -> Output:
     prepared = prepared_from(options, None)
     recipe, kind = prepared.recipe, prepared.recipe.outcome.kind
+    check_threshold(options, recipe.outcome)
     bands, enough = (
         bands_from(options.band, recipe.outcome),
         enough_to_build(prepared, options.expect),
@@ -67,6 +70,7 @@ def run(options: Namespace) -> Output:
         "methods": [_as_row(found, entry, threshold) for entry in found.entries],
     }
     warnings += [*(finding.text for finding in prepared.findings), *prepared.row_notes]
+    warnings += [JUDGMENT] * recipe.outcome.judgment
     if options.out:
         built = build(with_choice(prepared, chosen), comparison=found)
         saved = kept(built, options, options.name, bands, options.expect)

@@ -1,5 +1,6 @@
 """clinpred fit"""
 
+import math
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 
@@ -39,6 +40,8 @@ def check_tuning(options: Namespace) -> None:
         raise UserError(
             "--penalty is for a penalised method.", "Add --method lasso, ridge or elastic-net."
         )
+    if options.mix is not None and options.method != "elastic-net":
+        raise UserError("--mix is for the elastic net.", "Add --method elastic-net.")
     if (
         options.mtry or options.node_size or options.leaf or options.trees
     ) and options.method != FOREST:
@@ -83,12 +86,8 @@ def kept(
     found, kind = effects(model), model.outcome.kind
     lines = [
         f"{method_text(model)} on {rows_text(origin.rows, origin.events)}.",
-        *[JUDGMENT] * model.outcome.judgment,
         *[f"{effect_name(model)}s{', with 95% intervals' * bool(model.covariance)}:"] * bool(found),
-        *(
-            f"  {e.predictor}, {e.comparison}: {e.size.text(4 if model.residuals else 2)}"
-            for e in found
-        ),
+        *(f"  {e.predictor}, {e.comparison}: {_size_text(e.size, kind)}" for e in found),
         f"Validated by {evaluation.method}, with approximate intervals:",
         *measure_lines(kind, evaluation.headline),
         *(
@@ -126,7 +125,15 @@ def kept(
         "sample_size": size_json(enough),
         "fingerprint": model.fingerprint,
     }
+    warnings += [JUDGMENT] * model.outcome.judgment
     return Output(lines, data, [*built.warnings, *prepared.row_notes, *evaluation.notes, *warnings])
+
+
+def _size_text(size: Estimate, kind: str) -> str:
+    """A difference has three significant figures, in whatever unit the outcome has."""
+    if kind != "number":
+        return size.text()
+    return size.text(max(0, 2 - math.floor(math.log10(abs(size.estimate or 1)))))
 
 
 def size_json(enough: Enough) -> dict[str, int]:

@@ -3,8 +3,9 @@
 from argparse import Namespace
 from collections.abc import Sequence
 
+from clinpred_desktop.cli.outcomes import check_threshold, event_outcome, horizons_in
 from clinpred_desktop.cli.output import Output, as_json, measure_lines
-from clinpred_desktop.cli.recipes import event_outcome, horizons_in, limits_as_options
+from clinpred_desktop.cli.recipes import limits_as_options
 from clinpred_desktop.cli.sheets import (
     chosen_columns,
     open_table,
@@ -14,6 +15,7 @@ from clinpred_desktop.errors import UserError
 from clinpred_desktop.evaluation.levels import EACH_PART, LevelSample
 from clinpred_desktop.evaluation.performance import AtAnyThreshold, at_each, risks_in
 from clinpred_desktop.evaluation.thresholds import AtThreshold
+from clinpred_desktop.reports.model_facts import JUDGMENT
 from clinpred_desktop.reports.model_report import checked_on
 from clinpred_desktop.reports.plain_words import BASES, reading
 from clinpred_desktop.scoring.model import Model
@@ -37,6 +39,10 @@ def run(options: Namespace) -> Output:
     model = clinic.find_model(options.model) if options.model else None
     if model and options.horizon:
         _check_horizons(model, options.horizon)
+    if model is None and len(options.horizon) > 1:
+        raise UserError("A column of risks has one horizon.", "Give --horizon once.")
+    if model:
+        check_threshold(options, model.outcome)
     thresholds = [parse_probability(text) for text in options.threshold]
     table = open_table(options.file, options, reading_of(model) if model else None)
     columns = chosen_columns(model, options) if model else {}
@@ -104,7 +110,8 @@ def run(options: Namespace) -> Output:
             for part in evaluation.later_horizons
             for line in [f"{part.name}:", *measure_lines("survival", part.measures)]
         ]
-    return Output(lines, data, validated.warnings)
+    judgment = bool(model and model.outcome.judgment)
+    return Output(lines, data, [*validated.warnings, *evaluation.notes, *[JUDGMENT] * judgment])
 
 
 def _counts(row: AtAnyThreshold) -> str:

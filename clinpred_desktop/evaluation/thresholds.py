@@ -47,6 +47,8 @@ class AtThreshold:
 
     @property
     def f1(self) -> float:
+        if not self.tp + self.fp + self.fn:
+            return np.nan
         event_weight, other_weight = self.outcome_weights
         return 2 * self.tp / (2 * self.tp + self.fp * other_weight / event_weight + self.fn)
 

@@ -23,7 +23,7 @@ from clinpred_desktop.scoring.outcomes import (
     SurvivalOutcome,
     UnorderedOutcome,
 )
-from clinpred_desktop.values import fold, match_level, tidy, yes_or_no
+from clinpred_desktop.values import fold, match_level, tidy
 from clinpred_desktop.wording import capitalised, listed
 from clinpred_desktop.workflows.preparing import Prepared
 
@@ -83,8 +83,9 @@ def checked_bands(bands: Sequence[Band], outcome: Outcome) -> tuple[Band, ...]:
     if len({fold(band.name) for band in ordered}) < len(ordered):
         raise UserError("Two bands have the same name.", "Rename one of them.")
     if not 0 < len(ordered) <= MOST_BANDS or ordered[0].start is not None:
+        start = "have no start" if outcome.kind == "number" else "start at 0%"
         raise UserError(
-            "The lowest band must start at 0%.", f"Give up to {MOST_BANDS} bands, from 0% up."
+            f"The lowest band must {start}.", f"Give one that does, and up to {MOST_BANDS} in all."
         )
     return ordered
 
@@ -103,12 +104,11 @@ def build(
         # It may also be why nothing could be fitted.
         raise UserError(error.cause, " ".join([error.remedy, *serious]).strip()) from None
     model, origin = fitted.model, fitted.model.provenance
-    everyone = prepared.test.cohort if prepared.test else prepared.cohort
     provenance = origin.replace(
         recipe=stored(recipe.replace(method=method_of(recipe).name)),
         reading=prepared.reading.model_dump(mode="json"),
         # Of the whole sheet, so that validating on it later is seen to be apparent.
-        data_fingerprint=everyone.only(item.name for item in model.inputs).fingerprint,
+        data_fingerprint=prepared.fingerprint_for(model),
         notes=(*serious, *origin.notes, *_choice_notes(comparison, recipe)),
     )
     model = model.replace(provenance=provenance, example=prepared.example is not None)
@@ -156,7 +156,7 @@ def usual_name(outcome: Outcome) -> str:
     column = outcome.column.replace("_", " ")
     if not isinstance(outcome, BinaryOutcome | SurvivalOutcome):
         return capitalised(outcome.label or column)[:200]
-    event = "" if yes_or_no(outcome.events[0]) else listed(outcome.events, "or")
+    event = "" if outcome.is_plain_yes else listed(outcome.events, "or")
     when = (
         outcome.horizon
         if isinstance(outcome, BinaryOutcome)

@@ -176,7 +176,7 @@ def _collinear(columns: Mapping[str, Floats]) -> Iterator[Finding]:
     if len(varied) < 2:
         return
     table = np.array([np.nan_to_num(values - np.nanmean(values)) for values in varied.values()])
-    correlation, names = np.corrcoef(table), list(varied)
+    correlation, names = np.corrcoef(table / abs(table).max(axis=1, keepdims=True)), list(varied)
     for first, second in np.argwhere(np.triu(np.abs(correlation) > 0.95, 1))[:5]:
         yield Finding(
             f"{names[first]} and {names[second]} are nearly collinear (correlation "

@@ -174,6 +174,12 @@ def without_empty_levels(observed: Observed, selection: Selection) -> Observed:
     )
     changes: dict[str, Any] = {"levels": [outcome.levels[index] for index in used]}
     if isinstance(outcome, OrderedOutcome):
+        if outcome.concern > 1 and not used[0] < outcome.concern <= used[-1]:
+            raise UserError(
+                f"{'No' if outcome.concern > used[-1] else 'Every'} row used is "
+                f"{outcome.reaching(outcome.concern)}, which is what the bands are for.",
+                "Choose another level of concern (--concern).",
+            )
         changes["concern"] = int(used.searchsorted(outcome.concern).clip(1, len(used) - 1))
     return Observed(outcome.replace(**changes), used.searchsorted(observed.values))
 

@@ -12,6 +12,7 @@ from clinpred_desktop.fitting.splits import held_out
 from clinpred_desktop.library.examples import Example
 from clinpred_desktop.reports.model_report import DataUsed
 from clinpred_desktop.scoring.arrays import Flags, Floats, Ints
+from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.reading import Kind, Reading
 from clinpred_desktop.spreadsheets.table import Table
@@ -22,6 +23,7 @@ from clinpred_desktop.workflows.observing import observe, outcome_columns, witho
 from clinpred_desktop.workflows.rows import IncompleteRows, MissingCost, Selection, stop_at_doubts
 
 _PERIODS, _MOST_GROUPS = 5, 50
+_LEAST_SPREAD = 1e-15
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ class Prepared:
     row_notes: list[str]
     example: Example | None
 
+    def fingerprint_for(self, model: Model) -> str:
+        """Of the model's inputs in every row, the test set's included."""
+        everyone = self.test.cohort if self.test else self.cohort
+        return everyone.only(item.name for item in model.inputs).fingerprint
+
 
 def prepare(table: Table, recipe: Recipe, example: Example | None = None) -> Prepared:
     """Everything short of fitting. It stops at the first thing that the user must decide."""
@@ -57,6 +64,8 @@ def prepare(table: Table, recipe: Recipe, example: Example | None = None) -> Pre
     observed = observe(selection, recipe.outcome, outcomes)
     if grouping:
         selection.leave_out(np.isnan(grouping.values), f"no {grouping.name}")
+    for column in columns:
+        _check_spread(column, selection.kept)
     # Drawn before any row is left out for a predictor, so that it is the same whichever are used.
     bare = observed.cohort(selection.kept, {}, {}, selection.patients(recipe.patient))
     testing = np.zeros(len(table), dtype=bool)
@@ -84,8 +93,10 @@ def prepare(table: Table, recipe: Recipe, example: Example | None = None) -> Pre
     if grouping:
         groups, names = _groups(grouping, kept)
         cohort = replace(cohort, groups=groups, group_names=names)
-    if testing.any():
+    if recipe.validation.test_share:
         testing[kept] = _with_no_new_level(cohort, testing[kept])
+        if not testing[kept].any():
+            raise UserError("The test set would have no rows.", "Keep a larger share back.")
         test = TestSet(cohort, testing[kept], bare.fingerprint)
         cohort = cohort.take(np.flatnonzero(~test.rows))
         selection.leave_out(testing, "kept back for the final test")
@@ -98,6 +109,14 @@ def prepare(table: Table, recipe: Recipe, example: Example | None = None) -> Pre
     return Prepared(
         recipe, reading, cohort, test, data, missing, findings, selection.warnings, example
     )
+
+
+def _check_spread(column: Column, rows: Flags) -> None:
+    values = column.values[rows & ~np.isnan(column.values)]
+    if len(values) and 0 < np.ptp(values) < _LEAST_SPREAD:
+        raise UserError(
+            f"The differences in {column.name} are too small to work with.", "Rescale the column."
+        )
 
 
 def _lasting_reading(table: Table, used: list[Column], deciding: list[Column]) -> Reading:

@@ -111,7 +111,10 @@ def run_columns(runs: Sequence[Run]) -> list[tuple[str, list[str]]]:
 def run_summary(run: Run) -> str:
     key = leading(run.kind)[0]
     figure = run.results[0].performance.measures.get(key, Estimate(estimate=None))
-    return f"{measure(run.kind, key).name} {figure.text()}"
+    outcome = run.recipe.get("outcome")
+    judged = isinstance(outcome, dict) and bool(outcome.get("judgment"))
+    against = ", against clinicians’ judgment" * judged
+    return f"{measure(run.kind, key).name} {figure.text()}{against}"
 
 
 def _facts(run: Run) -> dict[str, str]:

@@ -60,7 +60,7 @@ def self_test() -> Iterator[tuple[str, bool]]:
             Recipe(outcome=NumberOutcome(column="age"), predictors=()), ages, ""
         ).model.base_rate
         ranks = (forest.evaluation.measures["auc"].estimate or 0) > 0.8
-        yield "methods", ranks and abs(mean - ages.outcomes.mean()) < 1e-9
+        yield "methods", ranks and abs(mean - float(ages.outcomes.mean())) < 1e-9
 
         clinic, passphrase = Clinic(folder), new_recovery_code()
         decision = override(model, None, "60", Reason.IMPRESSION, "")

@@ -7,7 +7,7 @@ import numpy as np
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.evaluation.numbers import NumberSample
-from clinpred_desktop.evaluation.performance import Basis, Evaluation
+from clinpred_desktop.evaluation.performance import Basis, Evaluation, Part
 from clinpred_desktop.fitting.cohort import Cohort
 from clinpred_desktop.fitting.feasibility import check_outcomes
 from clinpred_desktop.fitting.imputation import impute
@@ -27,6 +27,7 @@ from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.values import number_text
 from clinpred_desktop.wording import count, rows_named
 from clinpred_desktop.workflows.checks import repeated_patients
+from clinpred_desktop.workflows.drafts import replayable
 from clinpred_desktop.workflows.enough import precision_text
 from clinpred_desktop.workflows.matching import match_inputs
 from clinpred_desktop.workflows.observing import (
@@ -34,6 +35,7 @@ from clinpred_desktop.workflows.observing import (
     observe,
     outcome_columns,
 )
+from clinpred_desktop.workflows.preparing import prepare
 from clinpred_desktop.workflows.rows import Selection, stop_at_doubts
 
 _METHOD = "comparing its predictions with the outcomes in this sheet"
@@ -101,7 +103,7 @@ def validate_model(model: Model, table: Table, request: Request) -> Validated:
     if np.any(outside):
         rows = count(int(outside.sum()), "row has", "rows have")
         gathered.warnings.append(f"{rows} a value outside the development data.")
-    apparent = request.overlap or cohort.fingerprint == origin.data_fingerprint
+    apparent = request.overlap or _developed_on(model, table, cohort)
     if not apparent and table.name == origin.source:
         gathered.warnings.append(
             f"The model was developed on a file also called {table.name}. If any of these patients "
@@ -118,6 +120,22 @@ def validate_model(model: Model, table: Table, request: Request) -> Validated:
     )
 
 
+def _developed_on(model: Model, table: Table, cohort: Cohort) -> bool:
+    origin = model.provenance
+    if cohort.fingerprint == origin.data_fingerprint:
+        return True
+    if not origin.recipe.get("missing"):
+        return False
+    # The fit may have left out other rows than this validation does.
+    try:
+        return (
+            prepare(table, replayable(model).recipe).fingerprint_for(model)
+            == origin.data_fingerprint
+        )
+    except UserError:
+        return False
+
+
 def judge(
     model: Model, cohort: Cohort, cases: Cases, basis: Basis, method: str, base_rate: float | None
 ) -> Evaluation:
@@ -130,7 +148,17 @@ def judge(
     if isinstance(sample, NumberSample):
         measures["coverage"] = sample.coverage(figures.lower[:, 0], figures.upper[:, 0])
     later = later_horizons(model.outcome, cohort, figures.estimate)
-    return Evaluation(basis, method, measures, sample, later_horizons=later)
+    notes = _passed_over(model.outcome, later)
+    return Evaluation(basis, method, measures, sample, notes=notes, later_horizons=later)
+
+
+def _passed_over(outcome: Outcome, later: Sequence[Part]) -> tuple[str, ...]:
+    names = outcome.names[1:] if isinstance(outcome, SurvivalOutcome) else []
+    return tuple(
+        f"{name} was not checked: no one is followed that long, or no event comes that soon."
+        for name in names
+        if name not in [part.name for part in later]
+    )
 
 
 def validate_risks(table: Table, name: str, request: Request) -> Validated:
@@ -191,14 +219,12 @@ def _finish(
 
 def check_enough(outcome: Outcome, cohort: Cohort, losses: Sequence[str]) -> None:
     try:
-        if len(np.unique(cohort.outcomes)) < 2 - (cohort.times is not None):
+        if not cohort.numeric and len(np.unique(cohort.outcomes)) < 2 - (cohort.times is not None):
             raise UserError(
                 f"Too few events to tell: all {len(cohort):,} usable rows have the same outcome.",
                 "A validation needs rows with the event and rows without it.",
             )
-        if isinstance(
-            outcome, SurvivalOutcome
-        ):  # A later horizon that is out of reach is passed over.
+        if isinstance(outcome, SurvivalOutcome):  # A later horizon may be out of reach.
             outcome = outcome.replace(horizons=outcome.horizons[:1])
         check_outcomes(outcome, cohort, int(cohort.times is not None))
     except UserError as error:
