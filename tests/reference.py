@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from clinpred_desktop.evaluation.sample import Sample
+from clinpred_desktop.evaluation.binary import BinarySample
 from clinpred_desktop.fitting.cohort import Cohort
 from clinpred_desktop.fitting.fit import assemble, checked_study
-from clinpred_desktop.fitting.methods.registry import method_of
+from clinpred_desktop.fitting.methods.registry import METHODS, method_of
 from clinpred_desktop.fitting.out_of_fold import out_of_fold
 from clinpred_desktop.fitting.recipe import Predictor, Recipe
 from clinpred_desktop.fitting.splits import folded
@@ -46,6 +46,12 @@ def each_case(*topics, where=lambda case: True):
     chosen = {f"{t}-{case['id']}": case for t in topics for case in cases_in(t) if where(case)}
     assert chosen
     return pytest.mark.parametrize("case", chosen.values(), ids=chosen)
+
+
+def each_method(where=lambda method, kind: True):
+    """Listing a method in the registry enrols it, for each kind of outcome that it suits."""
+    pairs = [(m.name, k) for m in METHODS.values() for k in m.kinds.split() if where(m, k)]
+    return pytest.mark.parametrize(("method", "kind"), pairs)
 
 
 def assert_agrees(got, expected, tolerance, path="expected"):
@@ -92,7 +98,7 @@ def _events(case, columns):
 def sample_of(case, score=None):
     score = score or case["score"]
     columns = columns_of(case, [case["outcome"], score])
-    return Sample(_events(case, columns), columns[score].astype(float))
+    return BinarySample(_events(case, columns), columns[score].astype(float))
 
 
 def study_of(case, patient=None, **options):
@@ -104,20 +110,37 @@ def study_of(case, patient=None, **options):
         predictors.append(Predictor(column=name, **shape.get(function, {})))
         factors += [name] if function in ("factor", "ordered") else []
     names = [predictor.column for predictor in predictors]
-    columns = columns_of(case, [case["outcome"], *names, *filter(None, [patient])])
+    others = filter(None, [case["outcome"], case.get("time"), patient])
+    columns = columns_of(case, [*names, *others])
     levels = {name: tuple(np.unique(columns[name]).tolist()) for name in factors}
     levels |= {name: tuple(order) for name, order in case.get("levels", {}).items()}
     patients = np.unique(columns[patient], return_inverse=True)[1] if patient else None
     cases = {name: _coded(columns[name], levels.get(name)) for name in names}
+    outcome, outcomes = _outcome_of(case, columns)
+    times = columns[case["time"]].astype(float) if "time" in case else None
     recipe = Recipe(
-        outcome=OUTCOME,
+        outcome=outcome,
         predictors=predictors,
         interactions=[term.split(" * ") for term in case["terms"] if " * " in term],
-        method=case["model"],
         patient=patient,
-        **options,
+        **{"method": case["model"]} | options,
     )
-    return recipe, Cohort(cases, levels, _events(case, columns), patients)
+    return recipe, Cohort(cases, levels, outcomes, patients, times)
+
+
+def _outcome_of(case, columns):
+    values = columns[case["outcome"]]
+    if "time" in case:
+        outcome = OUTCOMES["survival"].replace(horizons=[case["options"]["horizon"]])
+        return outcome, _events(case, columns)
+    if "event" in case:
+        return OUTCOME, _events(case, columns)
+    for key, kind in (("outcome_order", "ordered"), ("outcome_levels", "unordered")):
+        if key in case:
+            levels = [str(level) for level in case[key]]
+            places = [levels.index(value.removesuffix(".0")) for value in values]
+            return OUTCOMES[kind].replace(levels=levels), np.array(places)
+    return NumberOutcome(column="y"), values.astype(float)
 
 
 def new_cases_of(case, cohort):

@@ -123,7 +123,7 @@ def test_a_duration_that_runs_backwards_is_flagged(fit, tmp_path):
         (["--predictor", "Wieght"], "Did you mean “Weight”"),
         (["--predictor", "Patient ID"], "cannot be a predictor"),
         (["--predictor", "Readmitted"], "is the outcome"),
-        (["--outcome", "Age"], "not a yes/no outcome"),
+        (["--outcome", "Age"], "too many for an outcome with levels"),
         (["--spline", "Age:2"], "knots"),
         (["--spline", "Age:many"], "knots"),
         (["--spline", "Self-harm"], "is a category"),

@@ -5,14 +5,15 @@ import pytest
 
 from clinpred_desktop.evaluation import calibration
 from clinpred_desktop.evaluation.discrimination import auc_of
-from clinpred_desktop.evaluation.performance import Measures
 from clinpred_desktop.evaluation.sample import Sample
-from clinpred_desktop.fitting.bootstrap import replay_resamples
-from clinpred_desktop.fitting.fit import fit
+from clinpred_desktop.fitting.bootstrap import correct_by
+from clinpred_desktop.fitting.effects import effects
+from clinpred_desktop.fitting.fit import checked_study, fit
 from clinpred_desktop.fitting.knots import place_knots
-from clinpred_desktop.fitting.odds_ratios import odds_ratios
-from clinpred_desktop.fitting.validation import corrected, mean_fold_auc, out_of_fold
-from clinpred_desktop.scoring.arrays import Z95, expit
+from clinpred_desktop.fitting.out_of_fold import out_of_fold
+from clinpred_desktop.fitting.recipe import Validation
+from clinpred_desktop.fitting.splits import folded, plan_for
+from clinpred_desktop.scoring.arrays import expit
 from clinpred_desktop.scoring.terms import spline_basis
 from tests.reference import (
     assert_agrees,
@@ -28,8 +29,8 @@ from tests.reference import (
 
 
 def headline(measures):
-    figures = {"auc": measures.auc, "slope": measures.calibration_slope, "brier": measures.brier}
-    return {name: figure.estimate for name, figure in figures.items()}
+    keys = {"auc": "auc", "slope": "calibration_slope", "brier": "brier"}
+    return {name: measures[key].estimate for name, key in keys.items()}
 
 
 def as_polynomial_contrasts(coefficients, covariance, levels=5):
@@ -47,22 +48,21 @@ def as_polynomial_contrasts(coefficients, covariance, levels=5):
 def test_fit(case):
     recipe, cohort = study_of(case)
     model = unvalidated(recipe, cohort)
-    coefficients, covariance = map(
-        np.array, (model.predictor.coefficients, model.predictor.covariance)
-    )
+    coefficients, covariance = model.predictor.parameters, model.covariance.matrix
     if "ordered(wfns)" in case["terms"]:
         coefficients, covariance = as_polynomial_contrasts(coefficients, covariance)
     robust = covariance
     if patient := case.get("options", {}).get("cluster"):
-        robust = np.array(estimated(*study_of(case, patient)).predictor.covariance)
+        robust = estimated(*study_of(case, patient)).covariance
 
-    log_odds = np.broadcast_to(model.predictor.score(cohort.cases), len(cohort)).round(10)
+    log_odds = np.broadcast_to(model.readings(cohort.cases)[:, 0], len(cohort)).round(10)
     new = new_cases_of(case, cohort)
     risks = model.predict(new)
-    score, _, upper = model.predictor.score_with_interval(new)
+    score = model.readings(new)[:, 0]
+    variances = model.predictor.score_covariances(new, model.covariance.matrix).ravel()
     got = {
         "n": len(cohort),
-        "events": int(cohort.events.sum()),
+        "events": int(cohort.outcomes.sum()),
         "coefficients": [
             {
                 "term": theirs["term"],
@@ -72,14 +72,14 @@ def test_fit(case):
             }
             for i, theirs in enumerate(case["expected"]["coefficients"])
         ],
-        "log_likelihood": (cohort.events * log_odds - np.logaddexp(0, log_odds)).sum(),
-        "apparent_auc": auc_of(cohort.events, log_odds),
-        "apparent_brier": calibration.brier(Sample(cohort.events, expit(log_odds))).estimate,
+        "log_likelihood": (cohort.outcomes * log_odds - np.logaddexp(0, log_odds)).sum(),
+        "apparent_auc": auc_of(cohort.outcomes, log_odds),
+        "apparent_brier": calibration.brier(Sample(cohort.outcomes, expit(log_odds))).estimate,
         "predictions": [
             {
                 "name": theirs["name"],
                 "lp": score[i],
-                "lp_se": (upper[i] - score[i]) / Z95,
+                "lp_se": variances[i] ** 0.5,
                 "risk": risks.estimate[i],
                 "lower": risks.lower[i],
                 "upper": risks.upper[i],
@@ -105,7 +105,7 @@ def test_odds_ratios_follow_the_interaction():
     _, age, _, both = (
         row["estimate"] for row in cases_in("logistic")[0]["expected"]["coefficients"]
     )
-    ratios = {(r.predictor, r.comparison): r.ratio.estimate for r in odds_ratios(whickham())}
+    ratios = {(r.predictor, r.comparison): r.size.estimate for r in effects(whickham())}
     assert ratios["age", "each 10 more, at smoker No"] == pytest.approx(np.exp(10 * age))
     assert ratios["age", "each 10 more, at smoker Yes"] == pytest.approx(np.exp(10 * (age + both)))
 
@@ -125,13 +125,15 @@ def test_spline_basis(case):
 
 @each_case("internal_validation", where=lambda case: "B" in case["options"])
 def test_bootstrap_optimism(case):
-    recipe, cohort = study_of(case, validation="bootstrap", resamples=case["options"]["B"])
+    recipe, cohort = study_of(
+        case, validation=Validation(scheme="bootstrap", resamples=case["options"]["B"])
+    )
     evaluation = fit(recipe, cohort, "").evaluation
     expected = dict(case["expected"])
     for name, value in expected.pop("corrected").items():
         tolerance = case["monte_carlo"]["absolute_tolerance"][name]
         assert_agrees(headline(evaluation.measures)[name], value, tolerance, name)
-    got = {"n": len(cohort), "events": int(cohort.events.sum())}
+    got = {"n": len(cohort), "events": int(cohort.outcomes.sum())}
     assert_agrees(got | {"apparent": headline(evaluation.apparent)}, expected, 1e-6)
     assert not evaluation.notes
 
@@ -142,10 +144,8 @@ def test_stored_resamples(case):
     result = estimated(recipe, cohort)
     drawn = np.array(case["options"]["resamples"]) - 1
     weights = np.array([np.bincount(rows, minlength=len(cohort)) for rows in drawn], dtype=float)
-    sample = Sample(cohort.events, expit(result.log_odds))
-    apparent = Measures.of(sample)
-    replays = replay_resamples(result.replay, cohort.events, weights)
-    before, after = headline(apparent), headline(corrected(apparent, replays))
+    corrected = correct_by(checked_study(recipe, cohort), result, weights)
+    before, after = headline(corrected.apparent), headline(corrected.measures)
     optimism = {name: before[name] - after[name] for name in before}
     got = {"apparent": before, "optimism": optimism, "corrected": after}
     assert_agrees(got, case["expected"], 1e-6)
@@ -155,11 +155,21 @@ def test_stored_resamples(case):
 def test_stored_folds(case):
     recipe, cohort = study_of(case)
     stored = case["options"]["folds"]
-    folds = np.arange(len(cohort)) if stored == "one per row" else np.array(stored) - 1
-    [log_odds] = out_of_fold(estimated(recipe, cohort).replay, cohort, [folds])
+    if stored == "one per row":
+        plan = plan_for(cohort, Validation(scheme="loo"), seed=1)
+    else:
+        plan = folded([np.array(stored) - 1])
+    folds = out_of_fold(checked_study(recipe, cohort), estimated(recipe, cohort).replay, plan)
     got = {
-        "pooled": headline(Measures.of(Sample(cohort.events, expit(log_odds)))),
-        "mean_of_fold_aucs": mean_fold_auc(cohort, folds, log_odds),
-        "out_of_fold_risk": expit(log_odds),
+        "pooled": headline(folds.sample.measures()),
+        "mean_of_fold_aucs": folds.measures()["auc"].estimate,
+        "out_of_fold_risk": folds.sample.risks,
     }
+    assert_agrees(got, case["expected"], 1e-6)
+
+
+@each_case("internal_validation", where=lambda case: case["id"].endswith("leave_one_out"))
+def test_leave_one_out_as_a_fit_runs_it(case):
+    evaluation = fit(*study_of(case, validation=Validation(scheme="loo")), "").evaluation
+    got = {"pooled": headline(evaluation.measures), "out_of_fold_risk": evaluation.sample.risks}
     assert_agrees(got, case["expected"], 1e-6)

@@ -8,11 +8,12 @@ from scipy.optimize import linprog
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.fitting.cohort import Cohort
-from clinpred_desktop.fitting.design import make_design
 from clinpred_desktop.fitting.fit import fit
 from clinpred_desktop.fitting.logistic import solve
+from clinpred_desktop.fitting.recipe import Validation
 from clinpred_desktop.fitting.resampling import deal_folds, draw_resamples
-from clinpred_desktop.fitting.validation import default_scheme, out_of_fold
+from clinpred_desktop.fitting.study import Study
+from clinpred_desktop.fitting.validation import usual_scheme
 from clinpred_desktop.scoring.model import Band
 from tests.reference import estimated, mixed_cohort, recipe_for, unvalidated
 
@@ -35,14 +36,16 @@ def test_there_is_no_hidden_penalty():
     cohort = two_groups(10, 2, 8)
     model = fit(recipe_for(cohort), cohort, "").model
     assert model.predict(BOTH).estimate.tolist() == [0.2, 0.8]
-    banded = model.replace(bands=[Band(name="Low", start=0), Band(name="High", start=0.2)])
+    banded = model.replace(bands=[Band(name="Low"), Band(name="High", start=0.2)])
     assert banded.band_index(model.predict(BOTH).estimate).tolist() == [1, 1]
 
 
 @pytest.mark.parametrize("scheme", ["cv", "bootstrap"])
 def test_separation_gives_firths_fit_and_names_the_predictor(scheme):
     cohort = two_groups(5, 0, 5)
-    model = fit(recipe_for(cohort, validation=scheme, resamples=40), cohort, "").model
+    model = fit(
+        recipe_for(cohort, validation=Validation(scheme=scheme, resamples=40)), cohort, ""
+    ).model
     assert model.predict(BOTH).estimate == pytest.approx([1 / 12, 11 / 12])
     assert model.provenance.method == "firth"
     assert "for some values of x," in model.provenance.notes[0]
@@ -89,8 +92,8 @@ def with_a_rare_level(level):
 def test_a_level_lost_from_a_fold_is_scored_as_the_average_patient(level):
     cohort = with_a_rare_level(level)
     folds = np.arange(50) % 5
-    [log_odds] = out_of_fold(estimated(recipe_for(cohort), cohort).replay, cohort, [folds])
-    groups, events = cohort.cases["group"][folds < 4], cohort.events[folds < 4]
+    [log_odds] = estimated(recipe_for(cohort), cohort).replay(1.0 * (folds < 4)[None])[..., 0]
+    groups, events = cohort.cases["group"][folds < 4], cohort.outcomes[folds < 4]
     rates = np.array([events[groups == group].mean() for group in groups])
     assert log_odds[-1] == pytest.approx(np.log(rates / (1 - rates)).mean(), abs=1e-5)
 
@@ -98,7 +101,9 @@ def test_a_level_lost_from_a_fold_is_scored_as_the_average_patient(level):
 @pytest.mark.parametrize("scheme", ["cv", "bootstrap"])
 def test_validation_completes_with_a_level_seen_once(scheme):
     cohort = with_a_rare_level(2)
-    evaluation = fit(recipe_for(cohort, validation=scheme, resamples=40), cohort, "").evaluation
+    evaluation = fit(
+        recipe_for(cohort, validation=Validation(scheme=scheme, resamples=40)), cohort, ""
+    ).evaluation
     assert np.isfinite(evaluation.sample.risks).all()
     assert not any("could not be fitted" in note for note in evaluation.notes)
 
@@ -106,7 +111,7 @@ def test_validation_completes_with_a_level_seen_once(scheme):
 def test_resamples_without_an_event_are_counted():
     cohort = two_groups(10, 1, 1)
     evaluation = fit(
-        recipe_for(cohort, validation="bootstrap", resamples=60), cohort, ""
+        recipe_for(cohort, validation=Validation(scheme="bootstrap", resamples=60)), cohort, ""
     ).evaluation
     assert "resamples could not be fitted" in evaluation.notes[0]
 
@@ -116,16 +121,17 @@ def test_a_patients_rows_stay_together_and_events_are_shared_out():
     folds = deal_folds(cohort, 5, random)
     for split in (folds, *draw_resamples(cohort, 5, random)):
         assert not np.ptp(split.reshape(50, 4), axis=1).any()
-    assert np.ptp(np.bincount(folds, cohort.events)) <= 4
+    assert np.ptp(np.bincount(folds, cohort.outcomes)) <= 4
 
 
 def test_repeated_rows_do_not_count_as_more_events():
-    assert default_scheme(noise(200, 1, seed=0), parameters=5) == "bootstrap"
-    assert default_scheme(noise(50, 1, seed=0, visits=4), parameters=5) == "cv"
+    cohorts = noise(200, 5, seed=0), noise(50, 5, seed=0, visits=4)
+    assert [usual_scheme(Study(recipe_for(c), c)) for c in cohorts] == ["bootstrap", "cv"]
 
 
 def mean_auc(cohorts):
-    return np.mean([fit(recipe_for(c), c, "").evaluation.measures.auc.estimate for c in cohorts])
+    fits = [fit(recipe_for(cohort, refits=20), cohort, "") for cohort in cohorts]
+    return np.mean([one.evaluation.measures["auc"].estimate for one in fits])
 
 
 def test_repeated_patients_of_pure_noise_validate_at_chance():
@@ -173,10 +179,10 @@ def test_imputation_recovers_the_coefficients_when_values_are_missing_at_random(
 
 def test_imputation_never_sees_the_outcome_and_changes_no_known_value():
     cohort = missing_at_random(300)
-    recipe, everyone = recipe_for(cohort, missing="impute"), np.ones(300)
-    matrix = make_design(recipe, cohort, everyone).matrix
-    shuffled = replace(cohort, events=cohort.events[::-1])
-    assert (make_design(recipe, shuffled, everyone).matrix == matrix).all()
+    recipe = recipe_for(cohort, missing="impute")
+    matrix = Study(recipe, cohort).whole.matrix
+    shuffled = replace(cohort, outcomes=cohort.outcomes[::-1])
+    assert (Study(recipe, shuffled).whole.matrix == matrix).all()
     given = np.column_stack(list(cohort.cases.values()))
     assert matrix[:, 1:][~np.isnan(given)] == pytest.approx(given[~np.isnan(given)])
     assert np.isfinite(matrix).all()

@@ -69,13 +69,13 @@ def test_a_flipped_bit_is_refused_or_changes_nothing():
         (["predictor", "coefficients", 1], 0.14),
         (["predictor", "coefficients", 1], float("nan")),
         (["predictor", "coefficients"], [1.0]),
-        (["predictor", "covariance", 0, 0], 0),
+        (["covariance"], None),
         (["bands", 1, "start"], 0.5),
         (["bands", 1, "action"], "Discharge"),
         (["inputs", 1, "levels"], ["Yes", "No"]),
         (["outcome", "happens"], "survive"),
         (["example"], True),
-        (["provenance", "performance", "auc", "estimate"], 0.99),
+        (["provenance", "performance", "measures"], {"auc": {"estimate": 0.99}}),
     ],
     ids=str,
 )
@@ -85,7 +85,7 @@ def test_an_edited_model_is_refused(path, value):
 
 def test_a_model_that_fails_its_check_cases_or_fingerprint_is_refused():
     assert "is damaged" in refusal(edited("clinpred.json", ["fingerprint"], "0" * 64))
-    assert "is damaged" in refusal(edited("clinpred.json", ["check_risks", 0, 3], 0.5))
+    assert "is damaged" in refusal(edited("clinpred.json", ["check_figures", 3], 0.5))
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_a_bundled_model_equals_a_refit(example):
 def test_the_library_keeps_every_version_once(tmp_path):
     library = Library(tmp_path)
     first = library.add(MODEL)
-    second = library.add(MODEL.replace(bands=[Band(name="Any", start=0)]))
+    second = library.add(MODEL.replace(bands=[Band(name="Any")]))
     assert (first.version, second.version, library.add(MODEL).version) == (1, 2, 1)
     reopened = Library(tmp_path)
     assert reopened.named("TEST") == second

@@ -59,7 +59,7 @@ def test_points_match_rms(case):
         "lp_at_zero_points": nomogram.score_at_zero,
         "axes": axes,
         "predictions": [
-            {"name": new["name"], "total_points": total, "risk": nomogram.risk_at(total)}
+            {"name": new["name"], "total_points": total, "risk": nomogram.figure_at(total)}
             for new, total in zip(case["new_cases"], totals, strict=True)
         ],
         "knots": {f.input: f.knots for term in model.predictor.terms for f in term.features},
@@ -73,7 +73,7 @@ def test_points_read_off_the_axes_give_the_models_risk(shape):
     risks = nomogram.model.predict(COHORT.cases).estimate
     for case, risk in zip(one_by_one(COHORT.cases)[:25], risks, strict=False):
         points = nomogram.points(case)
-        assert nomogram.risk_at(sum(points.values())) == pytest.approx(risk, abs=1e-9)
+        assert nomogram.figure_at(sum(points.values())) == pytest.approx(risk, abs=1e-9)
         drawn = {
             axis.input.name: axis.points_at(case[axis.input.name])
             for axis in nomogram.axes(case)
@@ -110,7 +110,7 @@ def test_a_case_outside_the_data_still_converts_back():
     nomogram = nomogram_of("spline x spline")
     case = nomogram.model.typical_case | {"age": 101, "sodium": 120}
     [risk] = nomogram.model.predict({n: np.array([v], float) for n, v in case.items()}).estimate
-    assert logit(nomogram.risk_at(sum(nomogram.points(case).values()))) == pytest.approx(
+    assert logit(nomogram.figure_at(sum(nomogram.points(case).values()))) == pytest.approx(
         logit(risk)
     )
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from clinpred_desktop.casebook.records import Reason
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.scoring.arrays import repeated
-from clinpred_desktop.scoring.explanation import contributions, risk_range
+from clinpred_desktop.scoring.explanation import contributions, figures_within_reach
 from clinpred_desktop.scoring.model import Band, Status
 from clinpred_desktop.scoring.rounding import frequency_sentence, percent
 from clinpred_desktop.workflows.assess import acceptance, assess, override, read_value
@@ -30,7 +30,7 @@ MIXED = unvalidated(
 
 
 def with_cuts(*cuts):
-    starts = enumerate([0, *cuts])
+    starts = enumerate([None, *cuts])
     return WHICKHAM.replace(bands=[Band(name=f"Band {i}", start=start) for i, start in starts])
 
 
@@ -126,13 +126,14 @@ def test_unknowns_give_the_range_that_a_full_search_finds(unknown):
     tried = np.array(list(product(*grids))).T
     cases = repeated(known, tried.shape[1]) | dict(zip(unknown, tried, strict=True))
     risks = MIXED.predict(cases).estimate
-    assert risk_range(MIXED, known) == pytest.approx((risks.min(), risks.max()), abs=1e-3)
+    found = figures_within_reach(MIXED, known).estimate
+    assert (found.min(), found.max()) == pytest.approx((risks.min(), risks.max()), abs=1e-3)
 
 
 def test_an_unknown_gives_no_estimate_and_a_band_only_if_it_cannot_matter():
     values = {"age": 50, "smoker": read_value(WHICKHAM.input("smoker"), "Unknown")}
     shown = assess(with_cuts(0.2), Status.DRAFT, values)
-    assert (shown.risk.estimate, shown.headline, shown.band) == (None, "18.1% to 23.8%", None)
+    assert (shown.figure.estimate, shown.headline, shown.band) == (None, "18.1% to 23.8%", None)
     with pytest.raises(UserError, match="no single band"):
         acceptance(shown)
     assert assess(with_cuts(0.5), Status.DRAFT, values).band == "Band 0"
@@ -155,13 +156,13 @@ def test_ordinary_values_in_an_unseen_combination_are_marked():
 
 def test_contributions_add_up_to_the_gap_from_a_typical_case():
     case = {"age": 80, "sodium": 129, "marker": 3, "sex": 1 - MIXED.typical_case["sex"], "stage": 2}
-    [own], [typical] = (MIXED.predictor.score(repeated(c, 1)) for c in (case, MIXED.typical_case))
-    assert sum(part.shift for part in contributions(MIXED, case)) == pytest.approx(own - typical)
+    [own], [typical] = (MIXED.readings(repeated(c, 1))[0] for c in (case, MIXED.typical_case))
+    assert sum(part.shift for part in contributions(MIXED, case)[1]) == pytest.approx(own - typical)
 
 
 def test_the_clinicians_own_risk_sets_the_band():
     decision = override(with_cuts(0.35), "Band 0", "35%", Reason.IMPRESSION, "")
-    assert (decision.band, decision.risk) == ("Band 1", 0.35)
+    assert (decision.band, decision.figure) == ("Band 1", 0.35)
 
 
 @pytest.mark.parametrize(
@@ -177,3 +178,9 @@ def test_the_clinicians_own_risk_sets_the_band():
 def test_an_incomplete_override_is_refused(band, reason, note):
     with pytest.raises(UserError):
         override(with_cuts(0.35), band, "", reason, note)
+
+
+def test_a_one_is_a_yes_only_beside_a_no():
+    outcome = WHICKHAM.outcome.replace(column="state", happens="", non_events=["0"])
+    assert outcome.phrase == "have “state”"
+    assert outcome.replace(non_events=["2", "3"]).phrase == "have “state: 1”"
