@@ -67,12 +67,19 @@ class OutOfFold:
             points |= {key: value for key, value in within.items() if not np.isnan(value)}
         checkpoint()
         figures = moved_to(self.sample.measures(), points)
-        return figures if self.study.recipe.predictors else _of_a_constant(figures)
+        return _of_a_constant(figures) if self._constant() else figures
 
     def groups(self) -> tuple[Part, ...]:
         named = self.splits if self.plan.names else []
         pairs = [(self.plan.names[judged.split], self._sample(judged)) for judged in named]
         return tuple(Part(name, len(s), s.measures() if s.points() else {}) for name, s in pairs)
+
+    def _constant(self) -> bool:
+        """Whether no fit used a predictor, as where a penalty leaves them all out."""
+        if not self.study.recipe.predictors:
+            return True
+        varied = any((judged.scores != judged.scores[0]).any() for judged in self.splits)
+        return not varied and not self.plan.pooled
 
     def _sample(self, judged: Judged) -> Predictions:
         return self.study.sample(judged.scores, judged.rows)

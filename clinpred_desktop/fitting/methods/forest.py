@@ -12,11 +12,10 @@ from clinpred_desktop.fitting.methods.common import tuning_folds
 from clinpred_desktop.fitting.resampling import checkpoint, share_of
 from clinpred_desktop.fitting.study import Estimated, Study, Tuned
 from clinpred_desktop.scoring.arrays import Floats
-from clinpred_desktop.scoring.predictors import ForestPredictor, LeafScale, leaf_scores
+from clinpred_desktop.scoring.predictors import ForestPredictor, leaf_scale, leaf_scores
 
 PRIVATE_LEAF = 5
 _TRIAL_TREES = 100  # For tuning, and for each fold of a validation.
-_SCALES: dict[str, LeafScale] = {"number": "value", "unordered": "ratios"}
 
 
 def _load_scikit_learn() -> None:
@@ -32,7 +31,7 @@ def forest(study: Study, progress: Progress) -> Estimated:
     _load_scikit_learn()
     recipe, cohort, design = study.recipe, study.cohort, study.whole
     tuning, seed = recipe.tuning, recipe.seed
-    scale, floor = _SCALES.get(recipe.outcome.kind, "cumulative"), 0.5 / len(cohort)
+    scale, floor = leaf_scale(recipe.outcome.kind), 0.5 / len(cohort)
     trial_trees = min(_TRIAL_TREES, tuning.trees)
 
     def rows_of(own: Design, weights: Floats) -> Rows:
