@@ -26,6 +26,7 @@ from clinpred_desktop.reports.content import (
     with_interval,
 )
 from clinpred_desktop.reports.measures import leading, measure
+from clinpred_desktop.reports.model_facts import JUDGMENT
 from clinpred_desktop.reports.plotting import dot_chart, estimates, series
 from clinpred_desktop.scoring.estimate import Estimate
 from clinpred_desktop.scoring.rounding import threshold_text
@@ -232,9 +233,10 @@ def comparison_section(comparison: Comparison, threshold: float | None) -> Secti
 
 
 def comparison_report(comparison: Comparison, threshold: float | None, source: str) -> Report:
+    judged = f". {JUDGMENT}" * comparison.entries[0].recipe.outcome.judgment
     return Report(
         title=f"Methods for {source}",
-        label=f"Comparison, {local_time(datetime.now(UTC))}",
+        label=f"Comparison, {local_time(datetime.now(UTC))}{judged}",
         status=None,
         example=False,
         sections=(comparison_section(comparison, threshold),),

@@ -92,7 +92,7 @@ def _overall(evaluation: Evaluation) -> list[str]:
 
 def _calibration(evaluation: Evaluation) -> str:
     slope, found = evaluation.measures["calibration_slope"], _overall(evaluation)
-    risks, few = ("predictions", "patients") if evaluation.kind == "number" else ("risks", "events")
+    risks = "predictions" if evaluation.kind == "number" else "risks"
     if slope.estimate is None or slope.lower is None or slope.upper is None:
         return " ".join([*found, f"The spread of its {risks} cannot be checked on these data."])
     if slope.upper < 1 or slope.estimate < 0.9:
@@ -104,7 +104,7 @@ def _calibration(evaluation: Evaluation) -> str:
     if found:
         return " ".join(found)
     if slope.upper - slope.lower > 0.6:
-        return f"Too few {few} to tell whether its {risks} match what happens."
+        return f"These data cannot tell whether its {risks} match what happens."
     return f"On the whole, its {risks} match what happens."
 
 

@@ -84,7 +84,7 @@ def test_an_unwritable_target_is_explained(clinpred, tmp_path):
 
 def test_the_self_test_passes(clinpred):
     steps = clinpred("self-test")["steps"]
-    assert steps == dict.fromkeys(["load", "fit", "score", "record", "export"], True)
+    assert steps == dict.fromkeys(["load", "fit", "score", "record", "export", "methods"], True)
 
 
 def test_a_comparison_scrolls_and_its_charts_name_their_rows(clinpred, tmp_path):

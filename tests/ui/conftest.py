@@ -10,8 +10,8 @@ from tests.ui.driver import User
 
 @pytest.fixture
 def user(qtbot, monkeypatch):
-    # Slow on purpose, and tested at full strength with the casebook.
-    monkeypatch.setattr(keys, "_MEMORY_KIB", 64)
+    # The least that a casebook accepts. Its own tests use the full strength.
+    monkeypatch.setattr(keys, "_MEMORY_KIB", 8192)
     made = User(qtbot, monkeypatch)
     yield made
     made.quit()

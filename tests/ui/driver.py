@@ -9,7 +9,7 @@ from clinpred_desktop.ui.build.view import FIT, QUESTION, SAVE
 from clinpred_desktop.ui.dialogs import Dialog
 from clinpred_desktop.ui.main_window import MainWindow
 
-PATIENCE = 60_000  # Milliseconds.
+PATIENCE = 120_000  # Milliseconds.
 QUICK = {
     "validation__folds": "3",
     "validation__repeats": "1",

@@ -124,7 +124,7 @@ def test_bad_options_are_named_with_their_remedy(user, build):
     ("scheme", "by", "said", "tab"),
     [
         ("Bootstrap, corrected", None, "corrected for optimism", "Calibration"),
-        ("Bootstrap, out of bag", None, "bootstrap", "Calibration"),
+        ("Bootstrap, out of bag", None, "left out of 100 bootstrap", "Calibration"),
         ("Leave one out", None, "leav", "Calibration"),
         ("Leave one site", "gender", "each of 2 sites", "By site"),
         ("Forward in time", "ndka", "Temporal validation", "By period"),
@@ -219,8 +219,6 @@ def test_a_forest_on_fetal_health_passes_its_final_test(user):
         tuning__widths="5, 10, 15",
         tuning__node_sizes="2, 5, 8",
         tuning__leaves="1",
-        tuning__folds="3",
-        tuning__repeats="2",
         tuning__trees="100",
     )
     assert len(user.fit(build).fitted.tuned.settings) == 9
