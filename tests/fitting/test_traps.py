@@ -7,6 +7,7 @@ import pytest
 from scipy.optimize import linprog
 
 from clinpred_desktop.errors import UserError
+from clinpred_desktop.fitting.bootstrap import correct_by
 from clinpred_desktop.fitting.cohort import Cohort
 from clinpred_desktop.fitting.fit import fit
 from clinpred_desktop.fitting.logistic import solve
@@ -194,3 +195,34 @@ def test_a_lost_reference_level_does_not_upset_imputation():
     cohort = replace(cohort, cases=cohort.cases | {"stage": stage})
     [log_odds] = estimated(recipe_for(cohort), cohort).replay(1.0 * (stage != 0)[None])
     assert np.abs(log_odds).max() < 5
+
+
+def test_firths_optimism_is_what_each_resample_shows():
+    cohort = mixed_cohort(150)
+    recipe = recipe_for(cohort, method="firth")
+    study, result = Study(recipe, cohort), estimated(recipe, cohort)
+    weights = draw_resamples(cohort, 10, np.random.default_rng(0))
+    pairs = zip(result.replay(weights), weights, strict=True)
+    each = [study.sample(scores).optimism(drawn) for scores, drawn in pairs]
+    found = correct_by(study, result, weights)
+    for key in ("auc", "calibration_slope", "brier"):
+        optimism = found.apparent[key].estimate - found.measures[key].estimate
+        assert optimism == pytest.approx(np.mean([one[key] for one in each]), abs=1e-5)
+
+
+def test_penalised_replays_are_the_same_together_as_one_at_a_time():
+    cohort = mixed_cohort(150, kind="number")
+    replay = estimated(recipe_for(cohort, kind="number", method="ridge"), cohort).replay
+    weights = draw_resamples(cohort, 4, np.random.default_rng(0))
+    alone = np.concatenate([replay(drawn[None]) for drawn in weights])
+    assert replay(weights) == pytest.approx(alone, abs=1e-8)
+
+
+def test_gaps_in_both_columns_do_not_distort_their_relation():
+    random = np.random.default_rng(0)
+    x, y = random.multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], 50_000).T
+    no_x, no_y = random.random((2, 50_000)) < 0.3
+    cases = {"x": np.where(no_x, np.nan, x), "y": np.where(no_y, np.nan, y)}
+    cohort, guessed = Cohort(cases, {}, x > 0), no_y & ~no_x
+    guesses = Study(recipe_for(cohort), cohort).whole.cases["y"][guessed]
+    assert np.polyfit(x[guessed], guesses, 1)[0] == pytest.approx(0.7, abs=0.015)
