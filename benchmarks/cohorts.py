@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from clinpred_desktop.fitting.cohort import Cohort
+
 
 def cohort(rows: int, predictors: int, seed: int) -> pd.DataFrame:
     """Columns x1, x2, ... and a 0/1 `event`, which about one row in five has.
@@ -23,3 +25,18 @@ def cohort(rows: int, predictors: int, seed: int) -> pd.DataFrame:
     signal = informative @ random.standard_normal(informative.shape[1])
     log_odds = -1.7 + 1.2 * (signal - signal.mean()) / signal.std()
     return table.assign(event=(random.logistic(size=rows) < log_odds).astype(int))
+
+
+def rows_of(table: pd.DataFrame) -> Cohort:
+    cases = {name: table[name].to_numpy(float, copy=True) for name in table.filter(regex="^x")}
+    times = table["years"].to_numpy() if "years" in table else None
+    return Cohort(cases, {}, table["event"].to_numpy() == 1, times=times)
+
+
+def with_follow_up(table: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """A new `event`, at a time in `years`. About three rows in four are censored."""
+    random = np.random.default_rng([seed, 1])
+    signal = table.filter(regex="^x").to_numpy()[:, :5] @ [0.5, -0.4, 0.5, 0.3, -0.2]
+    times, censoring = random.exponential(22 * np.exp(-signal)), random.uniform(1, 10, len(table))
+    years = np.minimum(times, censoring).round(2).clip(min=0.01)
+    return table.assign(event=(times <= censoring).astype(int), years=years)
