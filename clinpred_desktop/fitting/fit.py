@@ -123,7 +123,7 @@ def assemble(
         covariance=None if estimated.covariance is None else Covariance.of(estimated.covariance),
         residuals=residuals,
         baseline=baseline,
-        bands=default_bands(recipe.outcome, baseline),
+        bands=default_bands(recipe.outcome, baseline, flat=not inputs),
         envelope=describe_envelope(inputs, cohort),
         provenance=Provenance(
             created=datetime.now(UTC).replace(microsecond=0),
@@ -153,10 +153,14 @@ def versions() -> dict[str, str]:
     return {"ClinPred": __version__, "Python": python_version(), **libraries}
 
 
-def default_bands(outcome: Outcome, baseline: Sequence[Estimate]) -> tuple[Band, ...]:
+def default_bands(
+    outcome: Outcome, baseline: Sequence[Estimate], *, flat: bool = False
+) -> tuple[Band, ...]:
     """Split at about the base rate. What to do in a band is the clinic's to say."""
     if isinstance(outcome, UnorderedOutcome):
         return tuple(Band(name=level) for level in outcome.levels)
+    if flat:  # Everyone has the same figure.
+        return (Band(name="Everyone"),)
     usual = baseline[outcome.lead].estimate or 0.0
     if isinstance(outcome, NumberOutcome):
         cut = float(number_text(usual, 3)) if outcome.cutoff is None else outcome.cutoff

@@ -5,12 +5,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
 import numpy as np
+from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from clinpred_desktop.errors import Progress
@@ -144,13 +144,12 @@ def run_batches(
             drain(_thread.watch, report, alone=_thread.alone)
         else:
             # Threads, because a process pool would start the frozen program again.
-            with ThreadPoolExecutor(helpers) as pool:
-                others = [
-                    pool.submit(drain, _thread.watch, report, alone=True) for _ in range(helpers)
-                ]
+            threads = Parallel(helpers + 1, prefer="threads", return_as="generator")
+            others = threads([delayed(drain)(_thread.watch, report, alone=True)] * helpers)
+            try:
                 drain(_thread.watch, report, alone=True)
-            for other in others:
-                other.result()
+            finally:
+                list(others)  # Waits for them, and raises what they raised.
     return [results[index] for index in range(len(batches))]
 
 

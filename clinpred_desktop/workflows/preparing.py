@@ -30,7 +30,7 @@ _LEAST_SPREAD = 1e-15
 class TestSet:
     cohort: Cohort  # Every row, so that the test rows can be imputed from the others.
     rows: Flags
-    # The same for any predictors, seed or share, since looking at any of them is a look.
+    # The same for any predictors, restrictions, seed or share, since each is a look at these data.
     key: str
 
 
@@ -97,7 +97,7 @@ def prepare(table: Table, recipe: Recipe, example: Example | None = None) -> Pre
         testing[kept] = _with_no_new_level(cohort, testing[kept])
         if not testing[kept].any():
             raise UserError("The test set would have no rows.", "Keep a larger share back.")
-        test = TestSet(cohort, testing[kept], bare.fingerprint)
+        test = TestSet(cohort, testing[kept], _sheet_key(outcomes[0]))
         cohort = cohort.take(np.flatnonzero(~test.rows))
         selection.leave_out(testing, "kept back for the final test")
     source = f"the example {example.title} ({example.citation})" if example else table.name
@@ -117,6 +117,10 @@ def _check_spread(column: Column, rows: Flags) -> None:
         raise UserError(
             f"The differences in {column.name} are too small to work with.", "Rescale the column."
         )
+
+
+def _sheet_key(outcome: Column) -> str:
+    return Cohort({}, {}, outcome.values).fingerprint
 
 
 def _lasting_reading(table: Table, used: list[Column], deciding: list[Column]) -> Reading:

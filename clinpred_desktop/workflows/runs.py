@@ -65,7 +65,7 @@ def looks(history: History, prepared: Prepared) -> list[str]:
 
 
 def open_test(history: History, built: Built) -> Built:
-    """The look is on record before any figure is given. The same model again is the same look."""
+    """The look is on record before any figure is given. Each different model is one look."""
     prepared, model, test = built.prepared, built.model, built.prepared.test
     assert test is not None
     rows = np.flatnonzero(test.rows)
@@ -75,8 +75,8 @@ def open_test(history: History, built: Built) -> Built:
     filled = everyone.design(1.0 - test.rows).cases
     cases = {item.name: filled[item.name][rows] for item in model.inputs}
     digest = hashlib.sha256(model.predictor.model_dump_json(context={}).encode()).hexdigest()
-    earlier = looks(history, prepared)
-    look = earlier.index(digest) + 1 if digest in earlier else len(earlier) + 1
+    # Going back to an earlier model, having seen another's result, is a choice made by the test.
+    look = len({*looks(history, prepared), digest})
     method = f"the {len(cohort):,} rows that were kept back, " + (
         "opened once" if look == 1 else f"at look {look}"
     )
