@@ -10,19 +10,19 @@ def additive_parts(model: Model) -> dict[str, Model]:
     outcome, predictor = model.outcome, model.predictor
     if isinstance(predictor, ForestPredictor) or not model.inputs:
         return {}
+    if isinstance(predictor, FormulaPredictor):
+        return {"": model} if predictor.form == "equation" else {}
     if isinstance(predictor, LinearPredictor):
         return {"": model}
-    first, *others = outcome.names
+    names = outcome.names
     return {
-        f"{level}, if it is that or {first}": model.replace(
-            outcome=BinaryOutcome(column=outcome.column, events=(level,)),
+        f"{names[level]}, if it is that or {names[0]}": model.replace(
+            outcome=BinaryOutcome(column=outcome.column, events=(names[level],)),
             predictor=LinearPredictor(terms=predictor.terms, coefficients=coefficients),
             covariance=None,
             stability=None,
-            baseline=(baseline,),
-            bands=(Band(name=level),),
+            baseline=model.baseline[level : level + 1],
+            bands=(Band(name=names[level]),),
         )
-        for level, coefficients, baseline in zip(
-            others, predictor.coefficients, model.baseline[1:], strict=True
-        )
+        for level, coefficients in enumerate(predictor.coefficients, 1)
     }

@@ -45,6 +45,15 @@ def ratio_shares(log_ratios: Floats) -> Floats:
     return ratios / ratios.sum(axis=1, keepdims=True)
 
 
+def stepped_covariances(design: Floats, covariance: Floats) -> Floats:
+    """For each case, of a sum and of its steps. `covariance` is of the coefficients, then the steps."""
+    width = design.shape[1]
+    padded = np.insert(np.insert(covariance, width, 0, axis=0), width, 0, axis=1)
+    products = design @ padded[:width]
+    shared, crossed = np.vecdot(products[:, :width], design), products[:, width:]
+    return shared[:, None, None] + crossed[:, None] + crossed[..., None] + padded[width:, width:]
+
+
 def repeated(case: Mapping[str, float], times: int) -> dict[str, Floats]:
     return {name: np.full(times, value, dtype=float) for name, value in case.items()}
 

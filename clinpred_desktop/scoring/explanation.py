@@ -1,6 +1,8 @@
 """Why a case has its figure, how firm that is, and what it could be where something is unknown."""
 
 from collections.abc import Mapping
+from itertools import islice
+from clinpred_desktop.scoring.syntax import parse
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +14,7 @@ from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.predictors import ForestPredictor
 from clinpred_desktop.scoring.terms import column_spans, design_matrix
 
-_MOST_COMBINATIONS = 4096
+_MOST_COMBINATIONS, _MOST_SETTINGS, _MIDDLE_CASES = 4096, 48, 200
 _FOREST_CASES = 60  # As many as a forest can score between two keys.
 
 
@@ -32,7 +34,7 @@ def contributions(model: Model, case: Mapping[str, float]) -> tuple[float, list[
         start, shifts = _along_paths(model, model.predictor, case, lead)
     else:
         start, shifts = _from_typical(model, case, lead)
-    found = [Contribution(item, case[item.name], shifts[item.name]) for item in model.inputs]
+    found = [Contribution(item, case[item.name], shifts.get(item.name, 0.0)) for item in model.inputs]
     return float(model.figure_at(np.array(start))), sorted(found, key=lambda c: -abs(c.shift))
 
 
@@ -61,16 +63,19 @@ def _along_paths(
     start, moves = root[wanted].sum(), np.append(0, steps[:, wanted].sum(axis=1))
     if forest.scale != "value":  # Shares are stretched, so that they add up on the log odds.
         odds, gap = logit(start), moves.sum()
-        end = model.readings(repeated(case, 1))[0, lead]
+        end = model.outcome.readings(forest.scores(repeated(case, 1)))[0, lead]
         moves *= abs((end - odds) / gap) if abs(gap) > 0.01 else 1 / (start * (1 - start))
         start = odds
+    if model.adjustments:  # An update moves the start, and stretches every step alike.
+        start, stretched = model.adjusted(np.array([[start], [start + 1]]), repeated(case, 1))[0][:, 0]
+        moves *= stretched - start
     spans = zip(forest.terms, column_spans(forest.terms), strict=True)
     return start, {term.inputs[0]: float(moves[span].sum()) for term, span in spans}
 
 
 def crossing_share(model: Model, case: Mapping[str, float]) -> float | None:
     """How often a refit would put the case in another band, going by the spread of the refits."""
-    if model.stability is None or not model.thresholds:
+    if model.stability is None or model.adjustments or not model.thresholds:
         return None
     cases, lead = repeated(case, 1), model.outcome.lead
     scores = model.predictor.scores(cases)
@@ -82,25 +87,44 @@ def crossing_share(model: Model, case: Mapping[str, float]) -> float | None:
     return float(1 - within + below)
 
 
-def figures_within_reach(model: Model, known: Mapping[str, float]) -> Figures:
-    """Of the cases that push each figure furthest, as the unknowns run over their ranges."""
-    start = model.typical_case | dict(known)
+def cases_within_reach(model: Model, known: Mapping[str, float]) -> dict[str, Floats]:
+    """Those that push each figure furthest, as the unknown inputs run over their ranges."""
     unknown = [item.name for item in model.inputs if item.name not in known]
-    forest = isinstance(model.predictor, ForestPredictor)
+    ruled = [name for rule in model.band_rules for name in parse(rule.when).names]
+    # Each of these changes what the others do, so the search is made for each of their values.
+    outer = [name for name in unknown if name in settings_of(model) or (name in ruled and isinstance(model.input(name), CategoryInput))]
+    settings = islice(product(*(model.input(name).grid(2) for name in outer)), _MOST_SETTINGS)
+    batches = [
+        batch
+        for values in settings
+        for batch in _search(model, dict(known) | dict(zip(outer, values, strict=True)))
+    ]
+    return {item.name: np.concatenate([batch[item.name] for batch in batches]) for item in model.inputs}
+
+
+def _search(model: Model, known: Mapping[str, float]) -> list[dict[str, Floats]]:
+    start, predictor = model.typical_case | dict(known), model.predictor
+    unknown = [item.name for item in model.inputs if item.name not in known]
     tried: list[dict[str, Floats]] = []
     extremes: dict[str, Floats] = {}
     for group in _interacting(model, unknown):
         points = min(100, max(2, int(_MOST_COMBINATIONS ** (1 / len(group)) / 2)))
-        points = max(2, _FOREST_CASES // (2 * len(unknown))) if forest else points
+        if isinstance(predictor, ForestPredictor):
+            points = max(2, _FOREST_CASES // (2 * len(unknown)))
         combinations = _combine([model.input(name).grid(points) for name in group])
         values = dict(zip(group, combinations, strict=True))
-        readings = model.readings(repeated(start, len(combinations[0])) | values)
+        cases = model.completed(repeated(start, len(combinations[0])) | values)
+        # A table of risks can be flat where the points behind it are not.
+        readings = predictor.sums(cases)[:, None] if isinstance(predictor, FormulaPredictor) else model.readings(cases)
         ends = np.concatenate([readings.argmin(axis=0), readings.argmax(axis=0)])
         extremes |= {name: values[name][ends] for name in group}
         tried.append({name: extremes[name] for name in group})
     # Where effects do not simply add, one unknown alone can reach further than all together.
-    batches = [repeated(start, len(ends)) | moved for moved in (extremes, *tried[:8])]
-    return model.figures({name: np.concatenate([b[name] for b in batches]) for name in start})
+    moves = [extremes, *tried[:8]]
+    if isinstance(predictor, FormulaPredictor):  # Nor need a table rise, so the middle is tried too.
+        random = np.random.default_rng(0)
+        moves.append({name: random.choice(model.input(name).grid(20), _MIDDLE_CASES) for name in unknown})
+    return [repeated(start, size_of(moved)) | moved for moved in moves]
 
 
 def _combine(grids: list[Floats]) -> list[Floats]:
@@ -114,8 +138,8 @@ def _combine(grids: list[Floats]) -> list[Floats]:
 def _interacting(model: Model, names: list[str]) -> list[list[str]]:
     """`names` in groups that share no term, so that each group can be searched alone."""
     groups = [{name} for name in names]
-    for term in model.predictor.terms:
-        touched = [group for group in groups if group & set(term.inputs)]
+    for inputs in model.predictor.term_inputs:
+        touched = [group for group in groups if group & set(inputs)]
         if len(touched) > 1:
             groups = [group for group in groups if group not in touched] + [set().union(*touched)]
     return [sorted(group) for group in groups]

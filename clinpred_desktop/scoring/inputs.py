@@ -21,6 +21,13 @@ class Spread(Frozen):
     edges: tuple[float, ...]
     counts: tuple[NonNegativeInt, ...] = Field(min_length=1)
     whole: bool = False
+    usual: bool = False  # No data are behind it: it is only the range that is usual.
+
+    @classmethod
+    def between(cls, low: float, high: float, typical: float | None = None, *, whole: bool = False) -> Self:
+        middle = float(number_text((low + high) / 2, 2)) if typical is None else typical
+        middle = min(max(round(middle) if whole else middle, low), high)
+        return cls(quantiles=(low, middle, high), edges=(low, high), counts=(0,), whole=whole, usual=True)
 
     @model_validator(mode="after")
     def _is_ordered(self) -> Self:
@@ -44,15 +51,26 @@ class Spread(Frozen):
         return self.whole and self.highest - self.lowest <= 10
 
 
-class NumberInput(Frozen):
-    kind: Literal["number"] = "number"
+class _Input(Frozen):
     name: str
     label: str
+    help: str = ""
+    aliases: tuple[str, ...] = ()  # What a sheet might call it.
+    asked_if: str = ""  # A formula of the inputs before it. Blank for always.
+    fill: float | None = None  # What an imported model puts in place of a blank.
+
+
+class NumberInput(_Input):
+    kind: Literal["number"] = "number"
     unit: str = ""
+    other_units: tuple[Unit, ...] = ()
+    unit_required: bool = False  # Where values in one unit would pass for another's.
+    whole: bool = False
     # Values past these limits are impossible, and refused. Values past `seen` are extrapolation.
     minimum: float | None = None
     maximum: float | None = None
     above: float | None = None  # A logarithm needs more than this.
+    below: float | None = None
     seen: Spread
 
     @property
@@ -68,15 +86,37 @@ class NumberInput(Frozen):
         span = f"{number_text(self.seen.lowest, 6)} to {number_text(self.seen.highest, 6)}"
         return f"{span}, in whole numbers" if self.seen.graded else span
 
+    @property
+    def range_name(self) -> str:
+        return "the usual range" if self.seen.usual else "the development data"
+
     def describe(self, value: float, digits: int = 15) -> str:
         gap = "" if self.unit == "%" else " "
         return f"{number_text(value, digits)}{gap}{self.unit}".strip()
 
     def parse(self, text: str, mark: DecimalMark = ".") -> float:
-        value = parse_number(text, self.unit, mark)
-        if self.impossible(np.array(value)):
-            raise UserError(f"{self.describe(value)} is not possible.", self.limits_text)
-        return value
+        value, unit = self.as_typed(text, mark)
+        own = float(unit.to_own(np.array(value))) if unit else value
+        if self.impossible(np.array(own)):
+            verdict = "is outside this model's range" if self.seen.usual else "is not possible"
+            raise UserError(f"{self.describe(own, 6)} {verdict}.", self.limits_text)
+        return own
+
+    @property
+    def units(self) -> tuple[Unit, ...]:
+        return (Unit(name=self.unit), *self.other_units) if self.unit else ()
+
+    def unit_named(self, name: str) -> Unit | None:
+        return next((unit for unit in self.units if same_unit(unit.name, name)), None)
+
+    def as_typed(self, text: str, mark: DecimalMark = ".") -> tuple[float, Unit | None]:
+        """The number, and the unit that was typed after it, if any was."""
+        number, suffix = split_unit(text)
+        unit, names = self.unit_named(suffix), listed([unit.name for unit in self.units], "or")
+        if self.other_units and unit is None and (suffix or self.unit_required):
+            parse_number(number, mark=mark)
+            raise UserError(f"{quoted(text)} needs its unit.", f"Give it in {names}.")
+        return parse_number(number if unit else text, self.unit, mark), unit
 
     def impossible(self, values: Floats) -> Flags:
         return (
@@ -84,6 +124,8 @@ class NumberInput(Frozen):
             | (values < (-np.inf if self.minimum is None else self.minimum))
             | (values > (np.inf if self.maximum is None else self.maximum))
             | (values <= (-np.inf if self.above is None else self.above))
+            | (values >= (np.inf if self.below is None else self.below))
+            | (self.whole & (np.floor(values) < values))
         )
 
     def extrapolated(self, values: Floats) -> Flags:
@@ -92,14 +134,16 @@ class NumberInput(Frozen):
 
     @property
     def limits_text(self) -> str:
-        limits = []
+        limits = ["a whole number"] * self.whole
         if self.above is not None and (self.minimum is None or self.above >= self.minimum):
             limits.append(f"above {number_text(self.above)}")
         elif self.minimum is not None:
             limits.append(f"at least {number_text(self.minimum)}")
         if self.maximum is not None:
             limits.append(f"at most {number_text(self.maximum)}")
-        return f"It must be {listed(limits)}."
+        if self.below is not None:
+            limits.append(f"under {number_text(self.below)}")
+        return f"It must be {listed(limits)}{f' {self.unit}' * bool(self.other_units)}."
 
     def grid(self, points: int) -> Floats:
         """Values across the development range, closer together where the patients were."""
@@ -107,13 +151,11 @@ class NumberInput(Frozen):
         quantiles = self.seen.quantiles
         steps = np.linspace(0, len(quantiles) - 1, points)
         both = np.concatenate([even, np.interp(steps, range(len(quantiles)), quantiles)])
-        return np.array(sorted(set(both.tolist())))
+        return np.array(sorted(set((both.round() if self.whole else both).tolist())))
 
 
-class CategoryInput(Frozen):
+class CategoryInput(_Input):
     kind: Literal["category"] = "category"
-    name: str
-    label: str
     levels: tuple[str, ...] = Field(min_length=2, max_length=MOST_LEVELS)  # The reference first.
     counts: tuple[NonNegativeInt, ...]
 

@@ -32,6 +32,18 @@ class HazardLink(Frozen):
         return np.log(-np.log1p(-risk))
 
 
+class RateLink(Frozen):
+    """From the log of the yearly hazard, to events for each 100 person-years."""
+
+    kind: Literal["rate"] = "rate"
+
+    def apply(self, score: Floats) -> Floats:
+        return 100 * np.exp(score)
+
+    def invert(self, risk: Floats) -> Floats:
+        return np.log(risk / 100)
+
+
 class ShiftLink(Frozen):
     """Moves log odds from one base rate to another."""
 
@@ -45,4 +57,4 @@ class ShiftLink(Frozen):
         return risk - self.by
 
 
-Link = Annotated[LogisticLink | HazardLink | ShiftLink, Field(discriminator="kind")]
+Link = Annotated[LogisticLink | HazardLink | RateLink | ShiftLink, Field(discriminator="kind")]

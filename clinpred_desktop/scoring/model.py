@@ -20,28 +20,11 @@ from clinpred_desktop.scoring.outcomes import AnyOutcome, NumberOutcome, Unorder
 from clinpred_desktop.scoring.predictors import Predictor
 from clinpred_desktop.scoring.provenance import Provenance
 from clinpred_desktop.scoring.uncertainty import Covariance, Residuals, Stability
+from clinpred_desktop.scoring.syntax import parse
 from clinpred_desktop.values import fold
 from clinpred_desktop.wording import listed, quoted
 
 MOST_BANDS = 20
-
-
-class Status(StrEnum):
-    """A clinic's view of a model. It is kept in the casebook, never in the model."""
-
-    DRAFT = "draft"
-    APPROVED = "approved"
-
-    @property
-    def text(self) -> str:
-        return "Approved" if self is Status.APPROVED else "Draft, not approved"
-
-
-class Band(Frozen):
-    name: str = Field(min_length=1)
-    # A figure equal to this is in the band. The lowest band has none, nor has an unordered level.
-    start: float | None = None
-    action: str = ""
 
 
 class Model(Frozen):
@@ -51,48 +34,23 @@ class Model(Frozen):
     outcome: AnyOutcome
     inputs: tuple[Input, ...]
     predictor: Predictor
+    adjustments: tuple[Rescale, ...] = Field(default=(), max_length=100)
     links: tuple[Link, ...]
     covariance: Covariance | None = None  # Only where it gives intervals that cover.
     stability: Stability | None = None
     residuals: Residuals | None = None
-    baseline: tuple[Estimate, ...] = Field(min_length=1)  # The figures with no predictors.
+    baseline: tuple[Estimate, ...] = ()  # The figures with no predictors, where they are known.
     bands: tuple[Band, ...] = Field(min_length=1, max_length=MOST_BANDS)
+    bands_on_score: bool = False
+    band_rules: tuple[BandRule, ...] = Field(default=(), max_length=100)
+    band_source: str = ""  # Who set them, when, and why.
+    cautions: tuple[Caution, ...] = Field(default=(), max_length=100)
     envelope: Envelope | None = None
     provenance: Provenance
 
     @model_validator(mode="after")
-    def _has_parts_that_fit(self) -> Self:
-        levels = {
-            item.name: len(item.levels) if isinstance(item, CategoryInput) else 0
-            for item in self.inputs
-        }
-        used = {(f.input, f.levels) for term in self.predictor.terms for f in term.features}
-        if len(levels) != len(self.inputs) or used != set(levels.items()):
-            raise ValueError("the terms do not fit the inputs")
-        outcome, number = self.outcome, isinstance(self.outcome, NumberOutcome)
-        if (
-            self.predictor.score_count != outcome.score_count
-            or (number, number) != (self.residuals is not None, not self.links)
-            or len(self.baseline) != (1 if number else len(outcome.names))
-            or any(figure.estimate is None for figure in self.baseline)
-        ):
-            raise ValueError("the predictor does not fit the outcome")
-        spreads = [self.covariance, self.stability and self.stability.spread]
-        if not all(spread.fits(self.predictor) for spread in spreads if spread):
-            raise ValueError("the uncertainty does not fit the predictor")
-        return self
-
-    @model_validator(mode="after")
-    def _has_bands_that_fit(self) -> Self:
-        cuts = self.thresholds
-        if isinstance(self.outcome, UnorderedOutcome):
-            fit = not cuts and tuple(band.name for band in self.bands) == self.outcome.levels
-        else:
-            limits = (-np.inf, np.inf) if isinstance(self.outcome, NumberOutcome) else (0, 1)
-            rising = np.diff([limits[0], *cuts, limits[1]]).min() > 0
-            fit = rising and self.bands[0].start is None and len(cuts) == len(self.bands) - 1
-        if not fit:
-            raise ValueError("the bands do not fit the outcome")
+    def _is_whole(self) -> Self:
+        check_parts(self)
         return self
 
     @cached_property
@@ -111,13 +69,26 @@ class Model(Frozen):
         return f"{self.name}, version {self.version}{judged}"
 
     @property
-    def thresholds(self) -> tuple[float, ...]:
+    def starts(self) -> tuple[float, ...]:
         return tuple(band.start for band in self.bands if band.start is not None)
 
     @property
+    def thresholds(self) -> tuple[float, ...]:
+        """On the leading figure."""
+        return () if self.bands_on_score else self.starts
+
+    @property
     def base_rate(self) -> float:
-        """The leading figure with no predictors. For a number, it is the mean."""
-        return self.baseline[self.outcome.lead].estimate or 0.0
+        """The leading figure with no predictors: for a number, the mean. 0 where it is not known."""
+        return (self.baseline[self.outcome.lead].estimate or 0.0) if self.baseline else 0.0
+
+    @property
+    def is_number(self) -> bool:
+        return self.outcome.kind == "number"
+
+    @property
+    def is_rate(self) -> bool:
+        return isinstance(self.outcome, SurvivalOutcome) and self.outcome.rate
 
     @property
     def typical_case(self) -> dict[str, float]:
@@ -134,32 +105,74 @@ class Model(Frozen):
             raise UserError(f"This model has no input {quoted(name)}.", f"Its inputs are {names}.")
         return matches[0]
 
+    def holds(self, condition: str, cases: Cases) -> Floats:
+        """1 where it does, 0 where it does not, and NaN where that cannot be told."""
+        predictor, names = self.predictor, parse(condition).names
+        if isinstance(predictor, FormulaPredictor) and not cases.keys() >= set(names):
+            cases = {**cases, **predictor.values(cases)}
+        levels = {item.name: item.levels for item in self.inputs if isinstance(item, CategoryInput)}
+        found = compiled(condition, {name: levels.get(name, ()) for name in cases})(cases)
+        return np.sign(np.abs(found)) + np.zeros(size_of(cases))
+
+    def completed(self, cases: Cases) -> dict[str, Floats]:
+        """With a stand-in for what is not asked, and with the blanks that the model itself fills."""
+        whole = dict(cases)
+        for item in self.inputs:
+            if item.fill is not None:
+                whole[item.name] = np.where(np.isnan(whole[item.name]), item.fill, whole[item.name])
+            if item.asked_if:
+                whole[item.name] = np.where(self.holds(item.asked_if, whole) == 0, item.typical, whole[item.name])
+        return whole
+
+    def adjusted(self, scores: Floats, cases: Cases) -> tuple[Floats, Floats]:
+        """After any updates; and the errors from the last that applies, NaN where none does."""
+        errors = np.full(scores.shape, np.nan)
+        for rescale in self.adjustments:
+            holds = self.holds(rescale.when, cases)[:, None] if rescale.when else np.ones((1, 1))
+            errors = np.where(holds == 1, rescale.errors(scores), errors)
+            scores = np.where(holds == 1, rescale.apply(scores), scores + 0 * holds)
+        return scores, errors
+
+    def scores(self, cases: Cases) -> Floats:
+        return self.adjusted(self.predictor.scores(cases), cases)[0]
+
     def readings(self, cases: Cases) -> Floats:
-        return self.outcome.readings(self.predictor.scores(cases))
+        return self.outcome.readings(self.scores(cases))
+
+    def points(self, cases: Cases) -> Floats | None:
+        """The score that the clinician is shown, for a model that has one."""
+        predictor = self.predictor
+        return predictor.values(cases)[SCORE] if isinstance(predictor, FormulaPredictor) and predictor.score else None
 
     def figures(self, cases: Cases) -> Figures:
         """A row for each of one case or a million, and a column for each of the outcome's names.
 
         A blank or impossible value gives NaN.
         """
+        whole = self.completed(cases)
         checked = {
-            item.name: np.where(item.impossible(cases[item.name]), np.nan, cases[item.name])
+            item.name: np.where(item.impossible(whole[item.name]), np.nan, whole[item.name])
             for item in self.inputs
         }
         return self.unchecked_figures(checked)
 
     def unchecked_figures(self, cases: Cases) -> Figures:
         """Takes imputed cases too, in which a category can be a share of each level."""
-        spread = self.covariance or (self.stability and self.stability.spread)
+        predictor, spread = self.predictor, self.covariance or (self.stability and self.stability.spread)
         with np.errstate(over="ignore", invalid="ignore"):
-            scores = self.predictor.scores(cases)
-            readings = self.outcome.readings(scores)
-            errors = np.full(readings.shape, np.nan)
+            own = predictor.scores(cases)
+            scores, errors = self.adjusted(own, cases)
+            readings, untouched = self.outcome.readings(scores), scores == own
             if spread:
-                errors = spread.errors(self.predictor, self.outcome, cases, scores)
+                first = spread.errors(predictor, self.outcome, cases, own)
+                errors = np.where(untouched, first, errors) if self.adjustments else first
+            errors = errors if errors.shape == readings.shape else np.full(readings.shape, np.nan)
             if isinstance(self.outcome, NumberOutcome):
                 return self._number_figures(self.outcome, self.figure_at(readings), errors)
-            return Figures(*(self.figure_at(readings + z * errors) for z in (0, -Z95, Z95)))
+            lower, upper = readings - Z95 * errors, readings + Z95 * errors
+            if isinstance(predictor, FormulaPredictor) and predictor.bounds:
+                lower, upper = np.where(untouched, predictor.score_bounds(cases).T[..., None], [lower, upper])
+            return Figures(*map(self.figure_at, (readings, lower, upper)))
 
     def predict(self, cases: Cases) -> Figures:
         """Each case's leading figure."""
@@ -174,10 +187,35 @@ class Model(Frozen):
             return estimates.argmax(axis=1)
         return np.full(len(estimates), self.outcome.lead)
 
-    def bands_of(self, estimates: Floats) -> Ints:
+    def bands_of(self, estimates: Floats, cases: Cases | None = None) -> Ints:
+        """Bands that have rules, or that are on the score, need the `cases`."""
         if isinstance(self.outcome, UnorderedOutcome):
             return self.lead_of(estimates)
-        return self.band_index(estimates[:, self.outcome.lead])
+        points = self.points(cases) if self.bands_on_score and cases is not None else None
+        values = estimates[:, self.outcome.lead] if points is None else points + np.zeros(len(estimates))
+        bands = np.searchsorted(self.starts, values, "right")
+        for rule in reversed(self.band_rules) if cases is not None else ():
+            own = np.searchsorted(rule.starts, values, "right")
+            bands = np.where(self.holds(rule.when, cases or {}) == 1, own, bands)
+        return bands
+
+    def for_patient(self, known: Mapping[str, float]) -> "Model":
+        """With the bands that hold for this patient. It is for showing, and not for recording."""
+        if not self.band_rules:
+            return self
+        cases = repeated(dict.fromkeys(self.typical_case, np.nan) | dict(known), 1)
+        holding = (self.holds(rule.when, cases)[0] == 1 for rule in self.band_rules)
+        return next((model for model, holds in zip(self._by_rule, holding, strict=True) if holds), self)
+
+    @cached_property
+    def _by_rule(self) -> list["Model"]:
+        return [
+            self.replace(
+                bands=[band.replace(start=start) for band, start in zip(self.bands, (None, *rule.starts), strict=True)],
+                band_rules=(rule,),
+            )
+            for rule in self.band_rules
+        ]
 
     def figure_at(self, reading: Floats) -> Floats:
         for link in self.links:
@@ -199,7 +237,8 @@ class Model(Frozen):
         return self.envelope.unusual(self.inputs, cases)
 
     def _number_figures(self, outcome: NumberOutcome, means: Floats, errors: Floats) -> Figures:
-        assert self.residuals is not None
+        if self.residuals is None:  # A typed-in or imported model may not know its errors.
+            return Figures(*np.concatenate([(means, means * np.nan, means * np.nan)] * 2, axis=2))
         margins = self.residuals.multiplier * errors
         columns = [
             (means, *self.residuals.interval(means, errors)),

@@ -73,13 +73,18 @@ class _Scale:
     parts: list[tuple[int, int, Case]] = field(default_factory=list)
     zero: float = 0.0
 
+    def take(self, part: tuple[int, int, Case], others: Sequence["_Scale"]) -> None:
+        self.parts.append(part)
+        self.given += [other.input for other in others if other.input not in self.given]
+
 
 class Nomogram:
     """Each scale starts at its lowest risk, and the widest spans 100 points."""
 
-    def __init__(self, model: Model, grids: Mapping[str, Floats] | None = None) -> None:
-        assert isinstance(model.predictor, LinearPredictor)
-        self.model, self._predictor = model, model.predictor
+    def __init__(self, model: Model, grids: Mapping[str, Floats] | None = None, case: Case | None = None) -> None:
+        """`case` picks the stratum, and the bands, where they differ between patients."""
+        self.model, self._sum = model.for_patient(case or {}), Sum(model, case or {})
+        self.caption = self._sum.caption
         self._features = features_of(model.predictor.terms)
         self._ticks = {item.name: _ticks(item) for item in model.inputs}
         self._grids = {
@@ -90,7 +95,7 @@ class Nomogram:
             if feature.cuts:  # One value stands for each band.
                 self._ticks[name] = (float(model.input(name).grid(2)[0]), *feature.cuts)
                 self._grids[name] = np.array(self._ticks[name])
-        self._scales = _share_out(model)
+        self._scales = _share_out(model, self._sum.terms)
         spans = []
         for scale in self._scales:
             effects = [self._along(scale, given) for given in _conditions(scale, fine=True)]
@@ -128,15 +133,16 @@ class Nomogram:
         }
 
     def figure_at(self, total: Floats | float) -> Floats:
-        return self.model.figure_at(self.score_at_zero + np.asarray(total) / self.points_per_unit)
+        return self._sum.figure_at(self.score_at_zero + np.asarray(total) / self.points_per_unit)
 
     def total_at(self, figure: Floats) -> Floats:
-        return (self.model.reading_at(figure) - self.score_at_zero) * self.points_per_unit
+        ends = self.score_at_zero, self.score_at_zero + self.most_points / self.points_per_unit
+        return (self._sum.sum_at(figure, *ends) - self.score_at_zero) * self.points_per_unit
 
     def figure_ticks(self) -> list[float]:
         """Round figures that some total gives, the most useful first."""
-        low, high = self.figure_at(np.array([0, self.most_points]))
-        if isinstance(self.model.outcome, NumberOutcome):
+        low, high = np.sort(self.figure_at(np.array([0, self.most_points])))
+        if self.model.is_number or self.model.is_rate:
             return round_ticks(low, high, 12)
         return [percent / 100 for percent in _RISK_TICKS if low <= percent / 100 <= high]
 
@@ -144,7 +150,7 @@ class Nomogram:
         size = len(cases[scale.input.name])
         total = np.zeros(size)
         for term, sign, held in scale.parts:
-            total += sign * self._predictor.effect(term, {**cases, **repeated(held, size)})
+            total += sign * self._sum.effect(term, {**cases, **repeated(held, size)})
         return total
 
     def _along(self, scale: _Scale, given: Case) -> Floats:
@@ -158,7 +164,8 @@ class Nomogram:
         item, values = scale.input, self._grids[scale.input.name]
         points = self._points(scale, self._along(scale, given))
         conditions = [f"{o.label}: {o.describe(given[o.name], 4)}" for o in scale.given]
-        if (feature := self._features[item.name]).groups:
+        feature = self._features.get(item.name) or Feature(input=item.name)
+        if feature.cuts or isinstance(item, CategoryInput):
             names, ticks = tuple(group_names(feature, item)), tuple(values.tolist())
             caption = ", ".join(conditions)
             return [Axis(item, given, caption, values, points, ticks, names, feature.cuts)]
@@ -176,20 +183,18 @@ class Nomogram:
         return axes
 
 
-def _share_out(model: Model) -> list[_Scale]:
+def _share_out(model: Model, terms: Mapping[int, tuple[str, ...]]) -> list[_Scale]:
     """Give each term to an input's scale. An interaction splits one scale into several axes."""
-    scales = {item.name: _Scale(item) for item in model.inputs}
-    terms = model.predictor.terms
-    for index, term in enumerate(terms):
-        owner, *others = sorted((scales[name] for name in term.inputs), key=_claim)
-        owner.parts.append((index, 1, {}))
-        for other in others:
-            owner.given.append(other.input)
-            if isinstance(other.input, NumberInput):
-                # The other number's own axis shows its effect in a patient with a typical owner.
-                held = {owner.input.name: owner.input.typical}
-                owner.parts.append((index, -1, held))
-                other.parts.append((index, 1, held))
+    used = {name for inputs in terms.values() for name in inputs}
+    scales = {item.name: _Scale(item) for item in model.inputs if item.name in used}
+    for index, inputs in terms.items():
+        owner, *others = sorted((scales[name] for name in inputs), key=_claim)
+        owner.take((index, 1, {}), others)
+        if others and isinstance(others[0].input, NumberInput):
+            # The other number's own axis shows its effect in a patient with a typical owner.
+            held = {owner.input.name: owner.input.typical}
+            owner.parts.append((index, -1, held))
+            others[0].take((index, 1, held), others[1:])
     for name, scale in list(scales.items()):
         # A category that already picks an axis needs none of its own.
         host = next((s for s in scales.values() if any(i.name == name for i in s.given)), None)

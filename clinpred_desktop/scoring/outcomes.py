@@ -71,6 +71,7 @@ class SurvivalOutcome(_Event):
     time: str
     unit: str = ""
     horizons: tuple[PositiveFloat, ...] = Field(min_length=1, max_length=MOST_HORIZONS)
+    rate: bool = False  # Its figure is a rate. It is validated as a risk within one year.
 
     @property
     def score_count(self) -> int:
@@ -82,6 +83,8 @@ class SurvivalOutcome(_Event):
 
     @property
     def names(self) -> list[str]:
+        if self.rate:
+            return ["Rate per 100 person-years"]
         return [f"Risk {self.by_when(horizon)}" for horizon in self.horizons]
 
     def by_when(self, horizon: float) -> str:

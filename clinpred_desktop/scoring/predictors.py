@@ -18,11 +18,23 @@ MOST_COEFFICIENTS = 1000
 LeafScale = Literal["value", "cumulative", "ratios"]
 
 
-class LinearPredictor(Frozen):
+class _OfTerms(Frozen):
+    terms: tuple[Term, ...]
+
+    @property
+    def term_inputs(self) -> list[tuple[str, ...]]:
+        return [term.inputs for term in self.terms]
+
+    @property
+    def levels(self) -> set[tuple[str, int]]:
+        """Each input, and how many levels it is taken to have."""
+        return {(feature.input, feature.levels) for term in self.terms for feature in term.features}
+
+
+class LinearPredictor(_OfTerms):
     """One sum. Any further scores, for later levels or horizons, are `steps` away from it."""
 
     kind: Literal["linear"] = "linear"
-    terms: tuple[Term, ...]
     coefficients: tuple[float, ...] = Field(max_length=MOST_COEFFICIENTS)  # The intercept first.
     steps: tuple[float, ...] = ()
 
@@ -41,17 +53,13 @@ class LinearPredictor(Frozen):
         return np.array(self.coefficients + self.steps)
 
     def scores(self, cases: Cases) -> Floats:
-        total = design_matrix(self.terms, cases) @ np.array(self.coefficients)
-        return total[:, None] + np.array((0, *self.steps))
+        return self.scores_from(design_matrix(self.terms, cases) @ np.array(self.coefficients), cases)
+
+    def scores_from(self, sums: Floats, _cases: Cases) -> Floats:
+        return sums[:, None] + np.array((0, *self.steps))
 
     def score_covariances(self, cases: Cases, covariance: Floats) -> Floats:
-        design, width = design_matrix(self.terms, cases), len(self.coefficients)
-        padded = np.insert(np.insert(covariance, width, 0, axis=0), width, 0, axis=1)
-        products = design @ padded[:width]
-        shared, crossed = np.vecdot(products[:, :width], design), products[:, width:]
-        return (
-            shared[:, None, None] + crossed[:, None] + crossed[..., None] + padded[width:, width:]
-        )
+        return stepped_covariances(design_matrix(self.terms, cases), covariance)
 
     def effect(self, term: int, cases: Cases) -> Floats:
         """What one term adds to the score."""
@@ -59,11 +67,10 @@ class LinearPredictor(Frozen):
         return self.terms[term].columns(cases) @ np.array(coefficients)
 
 
-class MultinomialPredictor(Frozen):
+class MultinomialPredictor(_OfTerms):
     """A sum of its own for each score."""
 
     kind: Literal["multinomial"] = "multinomial"
-    terms: tuple[Term, ...]
     coefficients: tuple[tuple[float, ...], ...] = Field(min_length=1)
 
     @model_validator(mode="after")
@@ -93,11 +100,10 @@ class MultinomialPredictor(Frozen):
         return np.stack(rows, axis=1)
 
 
-class ForestPredictor(Frozen):
+class ForestPredictor(_OfTerms):
     """The mean of many trees, whose leaves hold a value or the share of each level."""
 
     kind: Literal["forest"] = "forest"
-    terms: tuple[Term, ...]
     packed: Packed
     scale: LeafScale
     # Every tree can agree, but no level is ever certain: each share is at least about this.
@@ -134,4 +140,4 @@ def leaf_scores(means: Floats, scale: LeafScale, floor: float) -> Floats:
 
 
 Additive = LinearPredictor | MultinomialPredictor
-Predictor = Annotated[Additive | ForestPredictor, Field(discriminator="kind")]
+Predictor = Annotated[Additive | ForestPredictor | FormulaPredictor, Field(discriminator="kind")]

@@ -22,16 +22,39 @@ class Dependence(Frozen):
     held: tuple[str, float] | None = None  # A second input, and the value that it was held at.
 
 
+class Parent(Frozen):
+    title: str
+    fingerprint: str
+    change: str  # Completes "From <title>, by ...".
+
+
+class WorkedExample(Frozen):
+    values: dict[str, str]  # As they would be typed.
+    # As printed, so that their digits say how closely they must agree: a risk in percent, for
+    # each horizon; a rate; or a number.
+    results: tuple[str, ...] = Field(min_length=1)
+    bounds: tuple[str, str] | None = None
+    score: float | None = None
+    origin: str = ""
+
+
 class Provenance(Frozen):
     created: AwareDatetime
     method: str
-    source: str  # The data's file name, or the citation of a bundled example.
-    rows: int
-    events: int | None
-    data_fingerprint: str
-    seed: int
-    versions: dict[str, str]
-    performance: Performance
+    source: str  # The data's file name, or a citation.
+    parent: Parent | None = None
+    # Of a model that was fitted, or updated, here.
+    rows: int = 0
+    events: int | None = None
+    data_fingerprint: str = ""
+    seed: int = 0
+    versions: dict[str, str] = Field(default_factory=dict)
+    performance: Performance = Field(default_factory=lambda: Performance(basis="", measures={}))
+    # Of a model that was published, typed in or imported.
+    specialty: str = ""
+    checked: str = ""  # How its numbers were checked, and how far they were not.
+    caveats: tuple[str, ...] = ()
+    examples: tuple[WorkedExample, ...] = ()
     test: Performance | None = None  # On rows that were held out.
     tuning: str = ""  # What the search chose.
     importance: dict[str, float] = Field(default_factory=dict)  # A forest's, by input.

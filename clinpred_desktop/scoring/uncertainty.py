@@ -102,4 +102,4 @@ class Residuals(Frozen):
         return normal_cdf(np.interp(gaps, self.quantiles, NORMAL_SCORES))
 
     def _widening(self, errors: Floats) -> Floats | float:
-        return np.hypot(1, errors / self.sd) if self.sd else 1.0
+        return np.hypot(1, np.nan_to_num(errors) / self.sd) if self.sd else 1.0
