@@ -17,11 +17,13 @@ from clinpred_desktop.casebook.records import (
     Decision,
     Person,
     checked_id,
+    not_in_use,
 )
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.files import make_folder, write_atomically
 from clinpred_desktop.scoring import model_file
-from clinpred_desktop.scoring.model import Model, Status
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.values import fold, tidy
 
 _PRACTICE = "practice"
@@ -123,14 +125,30 @@ class Casebook:
         self.user = renewed
 
     def approve(self, model: Model) -> None:
-        lead = self._as_lead("approve a model")
+        self.set_status(model, Status.APPROVED)
+
+    def set_status(self, model: Model, status: Status, reason: str = "") -> None:
+        lead = self._as_lead("approve, suspend or retire a model")
+        if not (status.in_use or tidy(reason)):
+            raise UserError("The reason is missing.", "Say why, for whoever next wants to use it.")
         approval = Approval(
-            model=model.fingerprint, status=Status.APPROVED, by=lead.name, at=datetime.now(UTC)
+            model=model.fingerprint,
+            status=status,
+            by=lead.name,
+            at=datetime.now(UTC),
+            reason=tidy(reason),
         )
         with self._log.transaction():
             self._keep(model)
             self._log.append("approval", model.fingerprint, lead.id, approval.model_dump_json())
         self._write_doorplate()
+
+    def statuses(self, fingerprint: str) -> list[Approval]:
+        """Every decision about a model, from the first."""
+        query = "SELECT body FROM entries WHERE kind = 'approval' AND subject = ? ORDER BY at"
+        return [
+            Approval.model_validate_json(body) for (body,) in self._log.query(query, [fingerprint])
+        ]
 
     def record(
         self, case_id: str, patient: str, model: Model, assessment: Assessment, decision: Decision
@@ -143,6 +161,10 @@ class Casebook:
         author, clinician = (self.user.id, self.user.name) if self.user else (_PRACTICE, "Practice")
         with self._log.transaction():
             if not self._log.query("SELECT 1 FROM cases WHERE id = ?", [case_id]):
+                # From the log, since another window may have suspended it a moment ago.
+                if (last := self.statuses(model.fingerprint)[-1:]) and not last[0].status.in_use:
+                    self._write_doorplate()
+                    raise not_in_use(last[0])
                 patient = self._invented_id() if self.practice else checked_id(patient)
                 shown = assessment.model_dump(mode="json")
                 body = json.dumps({"patient": patient, "clinician": clinician, "assessment": shown})

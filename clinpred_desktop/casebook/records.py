@@ -8,8 +8,9 @@ from pydantic import AwareDatetime, Field, model_validator
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.schema import Frozen
 from clinpred_desktop.scoring.estimate import Estimate
-from clinpred_desktop.scoring.model import Status
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.values import tidy
+from clinpred_desktop.wording import local_time, quoted
 
 LONGEST_ID, LONGEST_NOTE = 64, 2000
 
@@ -22,7 +23,7 @@ class Entered(Frozen):
 
 
 class Notice(Frozen):
-    kind: Literal["extrapolation", "threshold", "unknown"]
+    kind: Literal["extrapolation", "threshold", "caution"]
     text: str
 
 
@@ -45,6 +46,7 @@ class Assessment(Frozen):
     # Where something is unknown there is no estimate, and the bounds are the range of figures.
     figure: Estimate
     details: tuple[Detail, ...]  # In the order of the outcome's names.
+    score: float | None = None  # Of a model that shows one.
     subject: str  # What the headline is.
     headline: str
     interval: str
@@ -139,9 +141,18 @@ class Approval(Frozen):
     status: Status
     by: str
     at: AwareDatetime
+    reason: str = ""
 
 
 def checked_id(patient: str) -> str:
     if not 0 < len(tidy(patient)) <= LONGEST_ID:
         raise UserError("A record needs the patient's ID.", f"Use up to {LONGEST_ID} characters.")
     return tidy(patient)
+
+
+def not_in_use(approval: Approval) -> UserError:
+    return UserError(
+        f"{approval.by} {approval.status} this model on {local_time(approval.at)}: "
+        f"{quoted(approval.reason)}.",
+        "No case can be recorded with it.",
+    )

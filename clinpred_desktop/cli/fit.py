@@ -16,7 +16,7 @@ from clinpred_desktop.reports.plain_words import reading
 from clinpred_desktop.reports.sections.effects import effect_name
 from clinpred_desktop.scoring import model_file
 from clinpred_desktop.scoring.estimate import Estimate
-from clinpred_desktop.scoring.model import Band
+from clinpred_desktop.scoring.rules import Band
 from clinpred_desktop.workflows.build import Built, build
 from clinpred_desktop.workflows.clinic import Clinic
 from clinpred_desktop.workflows.enough import Enough, enough_to_build
@@ -86,7 +86,7 @@ def kept(
         *[JUDGMENT] * model.outcome.judgment,
         *[f"{effect_name(model)}s{', with 95% intervals' * bool(model.covariance)}:"] * bool(found),
         *(
-            f"  {e.predictor}, {e.comparison}: {e.size.text(4 if model.residuals else 2)}"
+            f"  {e.predictor}, {e.comparison}: {e.size.text(4 if model.is_number else 2)}"
             for e in found
         ),
         f"Validated by {evaluation.method}, with approximate intervals:",

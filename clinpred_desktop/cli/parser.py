@@ -95,6 +95,13 @@ def make_parser() -> ArgumentParser:
     _many(validate, "--threshold", "P", "as in 0.2 or 20%%; by default, the model's own")
     _sheet_options(validate, matching=True)
 
+    models = command(
+        "models", "List the library or, where one model matches, its facts and inputs."
+    )
+    models.add_argument(
+        "words", nargs="*", default=[], metavar="WORD", help="of a name or a specialty"
+    )
+
     command("self-test", "Load, fit, score, record and export, in a scratch folder.")
     return parser
 

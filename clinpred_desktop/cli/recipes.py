@@ -12,7 +12,6 @@ from clinpred_desktop.cli.sheets import malformed, pairs, split_at_column
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.fitting.methods.registry import METHODS
 from clinpred_desktop.fitting.recipe import Predictor, Recipe, Tuning, Validation
-from clinpred_desktop.scoring.model import Band
 from clinpred_desktop.scoring.outcomes import (
     BinaryOutcome,
     EventOutcome,
@@ -22,6 +21,7 @@ from clinpred_desktop.scoring.outcomes import (
     SurvivalOutcome,
     UnorderedOutcome,
 )
+from clinpred_desktop.scoring.rules import Band
 from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.reading import Kind
 from clinpred_desktop.spreadsheets.table import Table

@@ -9,9 +9,10 @@ from clinpred_desktop.files import check_writable
 from clinpred_desktop.reports.case_note import PRACTICE, result_lines
 from clinpred_desktop.reports.model_facts import JUDGMENT
 from clinpred_desktop.reports.result_words import interval_meaning, interval_ratio
+from clinpred_desktop.scoring.arrays import repeated
 from clinpred_desktop.scoring.explanation import crossing_share
-from clinpred_desktop.scoring.findings import INDEPENDENCE, has_findings
-from clinpred_desktop.scoring.model import Model, Status
+from clinpred_desktop.scoring.findings import INDEPENDENCE, has_several_findings
+from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import (
     MEAN,
     PAST_CUTOFF,
@@ -22,8 +23,9 @@ from clinpred_desktop.scoring.outcomes import (
     UnorderedOutcome,
 )
 from clinpred_desktop.scoring.rounding import interval_title
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.wording import listed, quoted
-from clinpred_desktop.workflows.assess import assess, read_value
+from clinpred_desktop.workflows.assess import asked, assess, read_value
 from clinpred_desktop.workflows.clinic import Clinic
 
 
@@ -37,6 +39,8 @@ def run(options: Namespace) -> Output:
     status = clinic.status(model)
     output = (_sheet if options.cases else _one_case)(model, status, options)
     output.lines.insert(0, f"{model.title} ({status.text.lower()})")
+    if not status.in_use:
+        output.warnings.append(f"This model has been {status}, and is not for patient care.")
     output.data.update(model=model.title, status=status)
     output.warnings.extend([PRACTICE] * model.example + [JUDGMENT] * model.outcome.judgment)
     return output
@@ -44,6 +48,7 @@ def run(options: Namespace) -> Output:
 
 def _one_case(model: Model, status: Status, options: Namespace) -> Output:
     values: dict[str, float | None] = {}
+    typed: dict[str, str] = {}
     for argument in options.values:
         # A name or a level may hold "=" itself, as in size=<=20.
         names = [item.name for item in model.inputs if argument.startswith(f"{item.name}=")]
@@ -53,21 +58,24 @@ def _one_case(model: Model, status: Status, options: Namespace) -> Output:
         item, text = model.input(name), argument[len(name) + 1 :]
         if item.name in values:
             raise UserError(f"{item.name} is given twice.", "Give it once.")
+        typed[item.name] = text
         try:
             values |= {item.name: read_value(item, text)} if text.strip() else {}
         except UserError as error:
             raise UserError(f"{item.name}: {error.cause}", error.remedy) from None
-    if blank := [item.name for item in model.inputs if item.name not in values]:
+    wanted = asked(model, {name: value for name, value in values.items() if value is not None})
+    if blank := [item.name for item in wanted if item.name not in values]:
         raise UserError(
             f"There is no value for {listed(blank)}.", "Give each as NAME=VALUE, or NAME=unknown."
         )
-    shown = assess(model, status, values)
+    shown = assess(model, status, values, typed)
     data: dict[str, object] = {
         **_figures(model, shown),
         "interval": interval_title(model),
         "other_band_share": None
         if shown.figure.estimate is None
-        else crossing_share(model, shown.known),
+        else crossing_share(model.for_patient(shown.known), shown.known),
+        **({} if model.points(repeated(model.typical_case, 1)) is None else {"score": shown.score}),
         "band": shown.band,
         "action": shown.action,
         "extrapolated": shown.extrapolated,
@@ -80,7 +88,7 @@ def _one_case(model: Model, status: Status, options: Namespace) -> Output:
     lines = result_lines(shown)
     if meaning := model.residuals and interval_meaning(model, shown.figure):
         lines.insert(1, f"The interval is {meaning}.")
-    return Output(lines, data, warnings + [INDEPENDENCE] * has_findings(model))
+    return Output(lines, data, warnings + [INDEPENDENCE] * has_several_findings(model))
 
 
 def _figures(model: Model, shown: Assessment) -> dict[str, object]:
@@ -89,15 +97,18 @@ def _figures(model: Model, shown: Assessment) -> dict[str, object]:
         return {
             "value": each[PREDICTION],
             "mean": each[MEAN],
-            "no_predictors": model.baseline[0].model_dump(),
-            "interval_ratio": None
-            if shown.figure.estimate is None
-            else interval_ratio(model, shown.figure),
+            "no_predictors": model.baseline[0].model_dump() if model.baseline else None,
+            "interval_ratio": interval_ratio(model, shown.figure),
             "past_cutoff": None if outcome.cutoff is None else each[PAST_CUTOFF],
         }
     if isinstance(outcome, UnorderedOutcome):
         return {"probabilities": dict(zip(outcome.levels, each, strict=True))}
-    found: dict[str, object] = {"risk": shown.figure.model_dump(), "base_rate": model.base_rate}
+    if model.is_rate:
+        return {"rate": each[0], "rate_unit": "events per 100 person-years"}
+    found: dict[str, object] = {
+        "risk": shown.figure.model_dump(),
+        "base_rate": model.base_rate or None,
+    }
     if isinstance(outcome, OrderedOutcome):
         found["probabilities"] = dict(zip(outcome.levels, each[outcome.score_count :], strict=True))
         found["cumulative"] = dict(zip(outcome.levels[1:], each, strict=False))

@@ -1,5 +1,6 @@
 """An additive model's coefficients as comparisons that a reader can picture."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -11,7 +12,11 @@ from clinpred_desktop.scoring.estimate import Estimate
 from clinpred_desktop.scoring.inputs import CategoryInput, Input
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import UnorderedOutcome
-from clinpred_desktop.scoring.predictors import ForestPredictor
+from clinpred_desktop.scoring.predictors import (
+    ForestPredictor,
+    LinearPredictor,
+    MultinomialPredictor,
+)
 from clinpred_desktop.scoring.terms import Feature, Term, design_matrix, features_of, group_names
 from clinpred_desktop.values import number_text
 
@@ -27,7 +32,7 @@ class Effect:
 
 def effects(model: Model) -> list[Effect]:
     """Where inputs interact, one for each level, or the typical value, of the other."""
-    if isinstance(model.predictor, ForestPredictor):
+    if not isinstance(model.predictor, LinearPredictor | MultinomialPredictor):
         return []
     terms, features, found = model.predictor.terms, features_of(model.predictor.terms), []
     for item in model.inputs:
@@ -69,13 +74,14 @@ def _sizes(model: Model, gap: Floats) -> Iterator[tuple[str, Estimate]]:
         sums = [f": {level} rather than {outcome.levels[0]}" for level in outcome.levels[1:]]
     for index, name in enumerate(sums):
         own = slice(index * len(gap), (index + 1) * len(gap))
-        size, margin = gap @ parameters[own], np.nan
+        stretch = math.prod(r.slope for r in model.adjustments if not r.when)
+        size, margin = stretch * gap @ parameters[own], np.nan
         if model.covariance:
             error = np.sqrt(gap @ model.covariance.matrix[own, own] @ gap)
             margin = float(error) * (model.residuals.multiplier if model.residuals else Z95)
         bounds = np.array([size, size - margin, size + margin])
         with np.errstate(over="ignore"):
-            yield name, Estimate.of(*(bounds if model.residuals else np.exp(bounds)))
+            yield name, Estimate.of(*(bounds if model.is_number else np.exp(bounds)))
 
 
 def _contrasts(item: Input, feature: Feature) -> list[tuple[str, tuple[float, float]]]:

@@ -36,9 +36,10 @@ from clinpred_desktop.fitting.validation import (
     validate,
 )
 from clinpred_desktop.scoring.estimate import Estimate, Figures
-from clinpred_desktop.scoring.model import Band, Model
+from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import NumberOutcome, Outcome, UnorderedOutcome
 from clinpred_desktop.scoring.provenance import Dependence, Performance, Provenance
+from clinpred_desktop.scoring.rules import Band
 from clinpred_desktop.scoring.terms import features_of
 from clinpred_desktop.scoring.uncertainty import Covariance
 from clinpred_desktop.values import number_text

@@ -12,7 +12,11 @@ from clinpred_desktop.fitting.recipe import REFITS
 from clinpred_desktop.fitting.resampling import batch_size, draw_resamples, run_batches
 from clinpred_desktop.fitting.study import Estimated, Study
 from clinpred_desktop.scoring.arrays import Floats, Ints
-from clinpred_desktop.scoring.predictors import Additive, ForestPredictor, LinearPredictor
+from clinpred_desktop.scoring.predictors import (
+    Additive,
+    LinearPredictor,
+    MultinomialPredictor,
+)
 from clinpred_desktop.scoring.terms import design_matrix
 from clinpred_desktop.scoring.uncertainty import Covariance, ErrorsByReading, Stability
 
@@ -61,7 +65,7 @@ def summarise(
     own = (estimated.scores if estimated.out_of_bag is None else estimated.out_of_bag)[rows]
     predictor, outcome = estimated.predictor, study.recipe.outcome
     flat = refits.reshape(-1, refits.shape[2])
-    if isinstance(predictor, ForestPredictor):
+    if not isinstance(predictor, LinearPredictor | MultinomialPredictor):
         readings = outcome.readings(flat).reshape(*refits.shape[:2], -1)
         spread: Covariance | ErrorsByReading = _by_reading(outcome.readings(own), readings)
     else:

@@ -1,17 +1,39 @@
 """A model written out as text: the bundled ones, and those that a user types in."""
 
 import tomllib
+from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
 
-from pydantic import field_validator
+import numpy as np
+from pydantic import Field, ValidationError, field_validator
 
-from clinpred_desktop.scoring.equation import Form, Item
+from clinpred_desktop.errors import UserError
+from clinpred_desktop.files import read_bytes
+from clinpred_desktop.schema import Frozen
+from clinpred_desktop.scoring.equation import Form, FormulaPredictor, Item, Stratum
+from clinpred_desktop.scoring.estimate import Estimate
+from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput, Spread
+from clinpred_desktop.scoring.links import HazardLink, Link, LogisticLink, RateLink
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.outcomes import BinaryOutcome, NumberOutcome, Outcome, SurvivalOutcome
+from clinpred_desktop.scoring.provenance import Provenance, WorkedExample
+from clinpred_desktop.scoring.rules import NO_BANDS, Band, BandRule, Caution
+from clinpred_desktop.scoring.uncertainty import NORMAL_SCORES, Covariance, Residuals
+from clinpred_desktop.scoring.units import Unit
 
 SUFFIX = ".toml"
 LARGEST_FILE = 2**20
 PRIOR = "prior"  # The input, in percent, of a model that needs a base rate.
 YES_NO = ("No", "Yes")
-_LINKS: dict[str, tuple[Link, ...]] = {"logistic": (LogisticLink(),), "hazard": (HazardLink(),), "rate": (RateLink(),), "value": ()}
+_LINKS: dict[str, tuple[Link, ...]] = {
+    "logistic": (LogisticLink(),),
+    "hazard": (HazardLink(),),
+    "rate": (RateLink(),),
+    "value": (),
+}
 
 
 class InputDefinition(Frozen):
@@ -40,7 +62,9 @@ class InputDefinition(Frozen):
         said["label"] = self.label or self.name
         if self.levels or (not self.usual and said.keys() <= CategoryInput.model_fields.keys()):
             levels = self.levels or YES_NO
-            return CategoryInput.model_validate(said | {"levels": levels, "counts": [0] * len(levels)})
+            return CategoryInput.model_validate(
+                said | {"levels": levels, "counts": [0] * len(levels)}
+            )
         low, high = self.usual or (self.minimum, self.maximum)
         if low is None or high is None or low >= high:
             raise UserError(f"{said['label']} has no range.", "Give its lowest and highest values.")
@@ -105,14 +129,20 @@ class Definition(Frozen):
             levels={i.name: i.levels if isinstance(i, CategoryInput) else () for i in inputs},
             strata=self.strata,
             variables=list(self.variables.items()),
-            items=[t.replace(coefficients=t.coefficients * count) if len(t.coefficients) == 1 else t for t in self.terms],
+            items=[
+                t.replace(coefficients=t.coefficients * count) if len(t.coefficients) == 1 else t
+                for t in self.terms
+            ],
             score=self.score,
             results=self.results,
             scale=scale,
             bounds=self.bounds,
             bounds_name=self.bounds_name,
         )
-        sd, yes_no = self.residual_sd, {i.name: YES_NO[0] for i in inputs if getattr(i, "levels", ()) == YES_NO}
+        sd, yes_no = (
+            self.residual_sd,
+            {i.name: YES_NO[0] for i in inputs if getattr(i, "levels", ()) == YES_NO},
+        )
         return Model(
             name=self.name,
             outcome=outcome,
@@ -141,14 +171,27 @@ class Definition(Frozen):
 
     def _outcome(self) -> tuple[Outcome, Any]:
         if self.measures:
-            return NumberOutcome(column="outcome", label=self.measures, unit=self.unit, population=self.population), "value"
+            return NumberOutcome(
+                column="outcome", label=self.measures, unit=self.unit, population=self.population
+            ), "value"
         if not self.happens:
-            raise UserError("It does not say what it predicts.", "Give what happens, or what it measures.")
-        words: dict[str, Any] = {"column": "outcome", "events": ["Yes"], "happens": self.happens, "population": self.population}
+            raise UserError(
+                "It does not say what it predicts.", "Give what happens, or what it measures."
+            )
+        words: dict[str, Any] = {
+            "column": "outcome",
+            "events": ["Yes"],
+            "happens": self.happens,
+            "population": self.population,
+        }
         if self.rate:
-            return SurvivalOutcome(**words, time="time", unit="years", horizons=[1], rate=True), "rate"
+            return SurvivalOutcome(
+                **words, time="time", unit="years", horizons=[1], rate=True
+            ), "rate"
         if self.horizons:
-            return SurvivalOutcome(**words, time="time", unit=self.time_unit, horizons=self.horizons), "hazard"
+            return SurvivalOutcome(
+                **words, time="time", unit=self.time_unit, horizons=self.horizons
+            ), "hazard"
         return BinaryOutcome(**words, horizon=self.horizon), "logistic"
 
     def _covariance(self) -> Covariance | None:
@@ -157,18 +200,27 @@ class Definition(Frozen):
         if len(self.strata) > 1 or self.results not in (("expit(sum)",), ("sum",)) or self.horizons:
             raise UserError(
                 "A covariance can be used only with one logistic or linear equation.",
-                "Leave it out. With a baseline survival, it would miss the baseline's own uncertainty.",
+                "Leave it out. With a baseline survival, it would miss the baseline's own "
+                "uncertainty.",
             )
         size = len(self.terms)
         if {len(self.covariance), *map(len, self.covariance)} != {size}:
-            raise UserError(f"The covariance is not {size} by {size}.", "Give a row and a column for each term, in order.")
+            raise UserError(
+                f"The covariance is not {size} by {size}.",
+                "Give a row and a column for each term, in order.",
+            )
         matrix = np.array(self.covariance)
         scale = np.sqrt(np.abs(matrix.diagonal())).clip(min=1e-150)
         with np.errstate(all="ignore"):
             correlation = matrix / scale / scale[:, None]
-        sound = np.abs(correlation).max() < 1.01 and np.allclose(correlation, correlation.T, atol=0.01)
+        sound = np.abs(correlation).max() < 1.01 and np.allclose(
+            correlation, correlation.T, atol=0.01
+        )
         if not sound or np.linalg.eigvalsh(correlation).min() < -1e-3:
-            raise UserError("That is not a covariance matrix.", "Check that it is symmetric, and has enough digits.")
+            raise UserError(
+                "That is not a covariance matrix.",
+                "Check that it is symmetric, and has enough digits.",
+            )
         return Covariance.of(matrix)
 
 
@@ -178,9 +230,14 @@ def faults_named(name: str) -> Iterator[None]:
         yield
     except ValidationError as error:
         problem = error.errors()[0]
-        place = " › ".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
+        place = " › ".join(
+            str(part + 1 if isinstance(part, int) else part) for part in problem["loc"]
+        )
         why = problem["msg"].removeprefix("Value error, ")
-        raise UserError(f"{name} cannot be used: {place and f'at {place}, '}{why[:1].lower()}{why[1:]}.", "Correct it.") from None
+        raise UserError(
+            f"{name} cannot be used: {place and f'at {place}, '}{why[:1].lower()}{why[1:]}.",
+            "Correct it.",
+        ) from None
 
 
 def load(path: Path, method: str = "typed-in") -> Model:
@@ -188,6 +245,10 @@ def load(path: Path, method: str = "typed-in") -> Model:
     try:
         given = tomllib.loads(read_bytes(path, LARGEST_FILE).decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
-        raise UserError(f"{path.name} is not TOML text ({error}).", "Correct it, and save it as UTF-8.") from None
+        raise UserError(
+            f"{path.name} is not TOML text ({error}).", "Correct it, and save it as UTF-8."
+        ) from None
     with faults_named(path.name):
-        return Definition.model_validate(given).model(method, datetime.now(UTC).replace(microsecond=0))
+        return Definition.model_validate(given).model(
+            method, datetime.now(UTC).replace(microsecond=0)
+        )

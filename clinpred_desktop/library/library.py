@@ -1,16 +1,32 @@
 """A folder of models, each in a file named for its fingerprint, with their reports."""
 
+import re
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from pydantic import AwareDatetime, ValidationError
+
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.files import RESOURCES, make_folder, write_atomically
+from clinpred_desktop.schema import Frozen
 from clinpred_desktop.scoring import model_file
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.values import fold
-from clinpred_desktop.wording import listed, quoted
+from clinpred_desktop.wording import quoted
 
-_BUNDLED = RESOURCES / "examples"
+_EXAMPLES, _PUBLISHED = RESOURCES / "examples", RESOURCES / "published"
+_FIRST_EXAMPLE, PUBLISHED = "whickham", "published"
+
+
+class LocalCheck(Frozen):
+    """The latest that is known of how a model does on this clinic's patients."""
+
+    at: AwareDatetime
+    rows: int
+    verdict: str
+    internal: bool = False  # On the rows that built it.
 
 
 class Library:
@@ -20,38 +36,79 @@ class Library:
         self._loaded: dict[Path, Model] = {}
 
     def models(self) -> list[Model]:
-        """The clinic's own first, by name, and the newest version of each first."""
+        """The clinic's own, then the published, then the examples; and the newest version first."""
         self.problems = []
         models = {}
         pattern = f"*{model_file.SUFFIX}"
-        for path in [*sorted(self.folder.glob(pattern)), *sorted(_BUNDLED.glob(pattern))]:
+        for path in [
+            *sorted(self.folder.glob(pattern)),
+            *_PUBLISHED.glob("*.toml"),
+            *_EXAMPLES.glob(pattern),
+        ]:
             try:
                 model = self._load(path)
                 models[model.fingerprint] = model
             except UserError as error:
                 self.problems.append(str(error))
-        return sorted(models.values(), key=lambda m: (m.example, fold(m.name), -m.version))
+        return sorted(
+            models.values(), key=lambda m: (m.example, is_published(m), fold(m.name), -m.version)
+        )
 
     def get(self, fingerprint: str) -> Model | None:
-        """Opens one file only, where it can, so that a large library does not slow the launch."""
         try:
             return self._load(self._path(fingerprint))
         except UserError:
             return next((m for m in self.models() if m.fingerprint == fingerprint), None)
 
+    def key(self, model: Model) -> str:
+        """The name of its file, by which `open` finds it again. Blank if it has none here."""
+        return next(
+            (path.stem for path, m in self._loaded.items() if m.fingerprint == model.fingerprint),
+            "",
+        )
+
+    def open(self, key: str) -> Model:
+        """Or else some other. It opens one file only, so that the launch is not slowed."""
+        suffix = model_file.SUFFIX
+        own = [] if key else sorted(self.folder.glob(f"*{suffix}"))[:1]
+        places = (
+            self.folder / f"{key}{suffix}",
+            _PUBLISHED / f"{key}.toml",
+            _EXAMPLES / f"{key}{suffix}",
+        )
+        for path in filter(Path.is_file, [*places, *own]):
+            with suppress(UserError):
+                return self._load(path)
+        return self._load(_EXAMPLES / f"{_FIRST_EXAMPLE}{suffix}")
+
     def named(self, name: str) -> Model:
         """The newest version with this name. A bundled model is known by its file's name too."""
         models = self.models()
-        bundled = {
-            path.stem: model for path, model in self._loaded.items() if path.parent == _BUNDLED
-        }
         matches = [model for model in models if fold(name) in (fold(model.name), fold(model.title))]
-        if found := (matches[0] if matches else bundled.get(fold(name))):
+        bundled = {
+            p.stem: m for p, m in self._loaded.items() if p.parent in (_EXAMPLES, _PUBLISHED)
+        }
+        if found := bundled.get(name) or next(iter(matches), None) or bundled.get(fold(name)):
             return found
-        names = listed(list(dict.fromkeys(model.name for model in models)))
         raise UserError(
-            f"There is no model file or library model {quoted(name)}.", f"The library has {names}."
+            f"There is no model file or library model {quoted(name)}.", "See “clinpred models”."
         )
+
+    def note_check(self, model: Model, check: LocalCheck) -> None:
+        write_atomically(
+            make_folder(self.folder) / self._check_name(model), check.model_dump_json().encode()
+        )
+
+    def local_check(self, model: Model) -> LocalCheck | None:
+        try:
+            return LocalCheck.model_validate_json(
+                (self.folder / self._check_name(model)).read_bytes()
+            )
+        except (OSError, ValidationError):
+            return None
+
+    def _check_name(self, model: Model) -> str:
+        return f"{model.fingerprint[:16]}.checked.json"
 
     def as_stored(self, model: Model) -> Model:
         """Nothing is ever replaced: a changed model with the same name is its next version."""
@@ -66,6 +123,7 @@ class Library:
         if self.get(model.fingerprint) is None:
             make_folder(self.folder)
             model_file.save(model, self._path(model.fingerprint))
+            self._loaded[self._path(model.fingerprint)] = model
         return model
 
     def add_report(self, model: Model, report: bytes) -> None:
@@ -88,5 +146,30 @@ class Library:
 
     def _load(self, path: Path) -> Model:
         if path not in self._loaded:
-            self._loaded[path] = model_file.load(path)
+            if path.parent == _PUBLISHED:
+                from clinpred_desktop.library import definitions
+
+                self._loaded[path] = definitions.load(path, PUBLISHED)
+            else:
+                self._loaded[path] = model_file.load(path)
         return self._loaded[path]
+
+
+def is_published(model: Model) -> bool:
+    """Just as it was published."""
+    return model.provenance.method == PUBLISHED and model.provenance.parent is None
+
+
+def matching(models: Iterable[Model], text: str) -> list[Model]:
+    """Those with every word in their name, specialty, outcome or source."""
+    words = re.split(r"[\s-]+", fold(text))
+
+    def about(model: Model) -> str:
+        origin, outcome = model.provenance, model.outcome
+        return fold(
+            " ".join(
+                [model.name, origin.specialty, outcome.phrase, outcome.population, origin.source]
+            )
+        )
+
+    return [model for model in models if all(word in about(model) for word in words)]

@@ -1,6 +1,8 @@
 """A case as plain text, to paste into the patient's notes."""
 
 from clinpred_desktop.casebook.records import Assessment, Case
+from clinpred_desktop.scoring.rules import NO_BANDS
+from clinpred_desktop.values import tidy
 from clinpred_desktop.wording import local_time
 
 PRACTICE = "PRACTICE: an example model, not for patient care."
@@ -15,13 +17,12 @@ def decision_lines(case: Case) -> list[str]:
 
 def result_lines(assessment: Assessment) -> list[str]:
     return [
-        f"{assessment.subject}: {assessment.headline} ({assessment.interval}). "
-        f"{assessment.base_rate}.",
+        f"{assessment.subject}: {assessment.headline} ({assessment.interval})."
+        + (assessment.base_rate and f" {assessment.base_rate}."),
         assessment.sentence,
         *detail_lines(assessment),
-        f"{assessment.band_text}. {assessment.action} {assessment.steadiness}".replace(
-            "  ", " "
-        ).strip(),
+        *[tidy(f"{assessment.band_text}. {assessment.action} {assessment.steadiness}")]
+        * (assessment.band != NO_BANDS),
     ]
 
 

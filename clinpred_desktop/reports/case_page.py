@@ -16,10 +16,12 @@ from clinpred_desktop.reports.pictures.drivers import drivers_height, paint_driv
 from clinpred_desktop.reports.pictures.fagan import fagan_height, paint_fagan
 from clinpred_desktop.reports.pictures.ink import LIGHT, Brush, load_fonts
 from clinpred_desktop.reports.pictures.nomogram import NomogramPicture
-from clinpred_desktop.scoring.findings import has_findings, steps_of
+from clinpred_desktop.reports.pictures.tally import paint_tally, tally_height
+from clinpred_desktop.scoring.additive import additive_parts
+from clinpred_desktop.scoring.findings import can_start, has_findings, steps_of
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.nomogram import Nomogram
-from clinpred_desktop.scoring.predictors import LinearPredictor
+from clinpred_desktop.scoring.tally import Tally, has_points
 from clinpred_desktop.wording import local_time
 
 _WIDTH = 760
@@ -69,7 +71,8 @@ class _Page:
 
     def paint(self) -> float:
         content, ink = self._content, LIGHT
-        model, shown, case = content.model, content.assessment, content.case
+        shown, case = content.assessment, content.case
+        model = content.model.for_patient(shown.known)
         self._write("Risk assessment", ink.accent, 22, bold=True)
         self._write(f"{shown.model_title} · {shown.status.text}", ink.text, 14)
         when = local_time(case.at if case else datetime.now(UTC))
@@ -104,6 +107,7 @@ class _Page:
             self._write(line, ink.text, 13)
         if model.inputs:
             self._values()
+        if model.inputs or has_findings(model):
             self._working()
         self._heading("About the model")
         for name, text in model_facts(model):
@@ -128,13 +132,22 @@ class _Page:
 
     def _working(self) -> None:
         model, known, brush = self._content.model, self._content.assessment.known, self._brush
-        if has_findings(model):
+        if has_points(model):
+            self._heading("Points")
+            tally = Tally(model)
+            self._place(
+                tally_height(tally),
+                lambda: paint_tally(brush, self._width, tally, known, LIGHT.accent),
+            )
+        elif not can_start(model, known):
+            return
+        elif has_findings(model):
             self._heading("Probability nomogram")
             steps = steps_of(model, known)
             area = QRectF(0, 0, self._width, fagan_height(len(steps.steps)))
             self._place(area.height(), lambda: paint_fagan(brush, area, steps, None, LIGHT.accent))
-        elif isinstance(model.predictor, LinearPredictor):
-            nomogram = Nomogram(model)
+        elif "" in additive_parts(model):
+            nomogram = Nomogram(model, case=known)
             picture = NomogramPicture(nomogram, nomogram.axes(known), self._width, 300)
             if picture.height < 900:  # A taller one would shrink the page past reading.
                 self._heading("Nomogram")

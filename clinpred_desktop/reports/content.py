@@ -9,7 +9,8 @@ from pydantic import Field
 
 from clinpred_desktop.schema import Frozen
 from clinpred_desktop.scoring.estimate import Estimate
-from clinpred_desktop.scoring.model import Model, Status
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.status import Status
 
 Cell = str | int | float | None
 Style = Literal["main", "points", "rings", "chosen", "reference", "other"]

@@ -1,7 +1,9 @@
 """A model in a few lines, for Assess, the library and the reports."""
 
 from clinpred_desktop.reports.measures import leading, measure
-from clinpred_desktop.scoring.findings import INDEPENDENCE, has_findings
+from clinpred_desktop.scoring.equation import FormulaPredictor
+from clinpred_desktop.scoring.findings import INDEPENDENCE, has_several_findings
+from clinpred_desktop.scoring.inputs import Input, NumberInput
 from clinpred_desktop.scoring.links import ShiftLink
 from clinpred_desktop.scoring.method_names import method_label
 from clinpred_desktop.scoring.model import Model
@@ -12,7 +14,8 @@ from clinpred_desktop.scoring.outcomes import (
     UnorderedOutcome,
 )
 from clinpred_desktop.scoring.provenance import Performance
-from clinpred_desktop.scoring.rounding import band_title, percent
+from clinpred_desktop.scoring.rounding import band_span, band_title, percent
+from clinpred_desktop.scoring.rules import NO_BANDS
 from clinpred_desktop.wording import capitalised, count, listed, local_time
 
 INTENDED_USE = (
@@ -43,6 +46,9 @@ def outcome_facts(model: Model) -> list[tuple[str, str]]:
     if isinstance(outcome, SurvivalOutcome):
         source += f", at {outcome.time}; anyone else is censored then"
         predicts += "".join(f", or {outcome.by_when(horizon)}" for horizon in outcome.horizons[1:])
+    if isinstance(outcome, SurvivalOutcome) and outcome.rate:
+        predicts = f"How many of 100 people {outcome.happens} each year"
+    source = "" if isinstance(model.predictor, FormulaPredictor) else source
     facts = [
         ("Predicts", capitalised(predicts) + f". {JUDGMENT}" * outcome.judgment),
         ("In whom", capitalised(outcome.population) or "Not stated"),
@@ -61,29 +67,61 @@ def performance_text(kind: str, performance: Performance) -> str:
 
 
 def _base_rate_text(model: Model) -> str:
-    if any(isinstance(link, ShiftLink) for link in model.links):
-        return f"{percent(model.base_rate)}, as given; the sample was case-control"
-    return "" if model.outcome.kind in ("number", "unordered") else percent(model.base_rate)
+    if not model.base_rate or model.is_rate or model.outcome.kind in ("number", "unordered"):
+        return ""
+    case_control = any(isinstance(link, ShiftLink) for link in model.links)
+    return percent(model.base_rate) + ", as given; the sample was case-control" * case_control
+
+
+def _bands_text(model: Model) -> str:
+    if model.bands[0].name == NO_BANDS:
+        return ""
+    lines = [
+        band_title(model, at) + (f": {band.action}" if band.action else "")
+        for at, band in enumerate(model.bands)
+    ]
+    for rule in model.band_rules:
+        spans = [band_span(model, rule.starts, at) for at in range(len(model.bands))]
+        lines.append(f"For {rule.who}: {'; '.join(spans)}")
+    return "\n".join([*lines, *filter(None, [model.band_source])])
+
+
+def _input_text(item: Input) -> str:
+    if not isinstance(item, NumberInput) or not item.seen.usual:
+        return item.title
+    units = listed([unit.name for unit in item.units], "or")
+    return f"{item.label} ({units})" if units else item.label
 
 
 def model_facts(model: Model) -> list[tuple[str, str]]:
     origin, kind = model.provenance, model.outcome.kind
-    validation = performance_text(kind, origin.performance)
-    bands = [
-        band_title(model, index) + (f": {band.action}" if band.action else "")
-        for index, band in enumerate(model.bands)
+    validation, parent = performance_text(kind, origin.performance), origin.parent
+    always = [caution.text for caution in model.cautions if caution.when == "1"]
+    cautions = [
+        *always,
+        *[INDEPENDENCE] * has_several_findings(model),
+        *origin.notes,
+        *origin.caveats,
     ]
-    cautions = [*[INDEPENDENCE] * has_findings(model), *origin.notes]
+    developed = f"{rows_text(origin.rows, origin.events)}, from {origin.source}"
+    examples = count(len(origin.examples), "worked example")
     facts = [
         *outcome_facts(model),
-        ("Inputs", listed([item.title for item in model.inputs], most=40) or "None"),
-        ("Bands", "\n".join(bands)),
+        ("Inputs", listed([_input_text(item) for item in model.inputs], most=40) or "None"),
+        ("Bands", _bands_text(model)),
         ("Method", method_text(model)),
-        ("Developed on", f"{rows_text(origin.rows, origin.events)}, from {origin.source}"),
+        ("Comes from", f"{parent.title}, by {parent.change}" if parent else ""),
+        ("Developed on", developed) if origin.rows else ("Source", origin.source),
         ("Base rate", _base_rate_text(model)),
         ("Validation", validation and f"{validation} The intervals are approximate."),
         ("Held-out test", performance_text(kind, origin.test) if origin.test else ""),
+        (
+            "How it was checked",
+            f"{origin.checked} It gives {examples}.".strip() if origin.examples else origin.checked,
+        ),
         ("Cautions", "\n".join(cautions)),
-        ("Made", f"{local_time(origin.created)}; fingerprint {model.fingerprint[:12]}"),
+        ("Fingerprint", model.fingerprint[:12])
+        if origin.method == "published" and not parent
+        else ("Made", f"{local_time(origin.created)}; fingerprint {model.fingerprint[:12]}"),
     ]
     return [(name, text) for name, text in facts if text]

@@ -37,8 +37,9 @@ from clinpred_desktop.reports.sections.risks import (
     follow_up_section,
 )
 from clinpred_desktop.reports.sections.tables import measures_table
-from clinpred_desktop.scoring.model import Model, Status
+from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import LevelsOutcome, SurvivalOutcome
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.wording import local_time
 
 

@@ -29,7 +29,8 @@ def totals_table(nomogram: Nomogram) -> Table:
             Heading(title="Band"),
             Heading(title="Total points", format=Format.ONE_PLACE),
             Heading(
-                title=figure_name(model), format=Format.FULL if model.residuals else Format.PERCENT
+                title=figure_name(model),
+                format=Format.FULL if model.is_number or model.is_rate else Format.PERCENT,
             ),
         ],
         (

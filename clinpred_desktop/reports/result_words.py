@@ -6,8 +6,19 @@ from functools import partial
 from clinpred_desktop.casebook.records import Detail
 from clinpred_desktop.scoring.estimate import Estimate
 from clinpred_desktop.scoring.model import Model
-from clinpred_desktop.scoring.outcomes import PAST_CUTOFF, NumberOutcome, UnorderedOutcome
-from clinpred_desktop.scoring.rounding import edge_text, figure_text, frequency_sentence, percent
+from clinpred_desktop.scoring.outcomes import (
+    PAST_CUTOFF,
+    NumberOutcome,
+    SurvivalOutcome,
+    UnorderedOutcome,
+)
+from clinpred_desktop.scoring.rounding import (
+    edge_text,
+    figure_text,
+    frequency_sentence,
+    interval_title,
+    percent,
+)
 from clinpred_desktop.wording import listed, quoted
 
 
@@ -18,6 +29,8 @@ def subject_sentence(model: Model) -> str:
         return f"The predicted {outcome.phrase}"
     if isinstance(outcome, UnorderedOutcome):
         return f"The chance of each {outcome.phrase}"
+    if isinstance(outcome, SurvivalOutcome) and outcome.rate:
+        return f"The yearly rate at which people like this {outcome.happens}"
     return f"The chance that people like this {outcome.phrase}"
 
 
@@ -31,7 +44,7 @@ def details_of(model: Model, figures: Sequence[Estimate]) -> list[Detail]:
     details = []
     for column, (name, figure) in enumerate(zip(model.outcome.names, figures, strict=True)):
         # Only the leading figure has bands for its rounding to respect.
-        leading = column < PAST_CUTOFF if model.residuals else column == model.outcome.lead
+        leading = column < PAST_CUTOFF if model.is_number else column == model.outcome.lead
         show = partial(figure_text, model) if leading else percent
         span = (
             ""
@@ -51,6 +64,16 @@ def result_sentence(model: Model, figures: Sequence[Estimate], lead: int) -> str
             f"The likeliest {outcome.phrase} is {quoted(outcome.levels[lead])}: about {people} of "
             "100 people like this."
         )
+    if isinstance(outcome, SurvivalOutcome) and outcome.rate:
+        return (
+            f"Each year, about {figure_text(model, figure.estimate or 0)} in 100 people like this "
+            f"{outcome.happens}."
+        )
+    if isinstance(outcome, NumberOutcome) and figure.lower is None:
+        return (
+            f"For people like this, {outcome.phrase} is about "
+            f"{figure_text(model, figure.estimate or 0)} on average."
+        )
     if not isinstance(outcome, NumberOutcome):
         return frequency_sentence(model, figure.estimate or 0)
     sentence = (
@@ -63,8 +86,10 @@ def result_sentence(model: Model, figures: Sequence[Estimate], lead: int) -> str
     )
 
 
-def interval_ratio(model: Model, figure: Estimate) -> float:
+def interval_ratio(model: Model, figure: Estimate) -> float | None:
     """A prediction interval's length, over that with no predictors."""
+    if not model.baseline or figure.estimate is None or figure.lower is None:
+        return None
     own, plain = ((one.upper or 0) - (one.lower or 0) for one in (figure, model.baseline[0]))
     return own / plain
 
@@ -72,9 +97,11 @@ def interval_ratio(model: Model, figure: Estimate) -> float:
 def interval_meaning(model: Model, figure: Estimate) -> str:
     if figure.estimate is None or figure.lower is None:
         return ""
-    if model.residuals:
-        return f"{interval_ratio(model, figure):.2f} times as long as with no predictors"
-    return "the uncertainty in this estimate" if model.covariance else "how far refits moved it"
+    if model.is_number:
+        ratio = interval_ratio(model, figure)
+        return "" if ratio is None else f"{ratio:.2f} times as long as with no predictors"
+    steady = interval_title(model) == "stability range"
+    return "how far refits moved it" if steady else "the uncertainty in this estimate"
 
 
 def doubt_sentence(model: Model, figures: Sequence[Estimate], band: int) -> str:
@@ -89,12 +116,12 @@ def doubt_sentence(model: Model, figures: Sequence[Estimate], band: int) -> str:
         ]
         return f"{listed(close, 'or')} could be as likely." if close else ""
     figure = figures[model.outcome.lead]
-    if figure.lower is None or figure.upper is None:
+    if figure.lower is None or figure.upper is None or not model.thresholds:
         return ""
     lowest, highest = int(model.band_index(figure.lower)), int(model.band_index(figure.upper))
     crossed = listed([edge_text(model, cut) for cut in model.thresholds[lowest:highest]])
     others = listed([model.bands[i].name for i in range(lowest, highest + 1) if i != band], "or")
-    span = "interval" if model.covariance or model.residuals else "range"
+    span = "interval" if interval_title(model).endswith("interval") else "range"
     return f"The {span} spans {crossed}, so the band could also be {others}." if others else ""
 
 

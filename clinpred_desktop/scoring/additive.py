@@ -1,8 +1,10 @@
 """The parts of a model that add up points, and so can have a nomogram."""
 
-from clinpred_desktop.scoring.model import Band, Model
+from clinpred_desktop.scoring.equation import FormulaPredictor
+from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import BinaryOutcome
 from clinpred_desktop.scoring.predictors import ForestPredictor, LinearPredictor
+from clinpred_desktop.scoring.rules import Band
 
 
 def additive_parts(model: Model) -> dict[str, Model]:

@@ -46,7 +46,7 @@ def ratio_shares(log_ratios: Floats) -> Floats:
 
 
 def stepped_covariances(design: Floats, covariance: Floats) -> Floats:
-    """For each case, of a sum and of its steps. `covariance` is of the coefficients, then the steps."""
+    """Of each case's sum and its steps. `covariance` is of the coefficients, then the steps."""
     width = design.shape[1]
     padded = np.insert(np.insert(covariance, width, 0, axis=0), width, 0, axis=1)
     products = design @ padded[:width]

@@ -2,6 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from clinpred_desktop.scoring.arrays import repeated
+from clinpred_desktop.scoring.equation import FormulaPredictor
+from clinpred_desktop.scoring.inputs import CategoryInput
+from clinpred_desktop.scoring.outcomes import NumberOutcome, UnorderedOutcome
+from clinpred_desktop.scoring.rules import BandRule, Caution, Rescale
+
 if TYPE_CHECKING:
     from clinpred_desktop.scoring.model import Model
 
@@ -12,8 +20,12 @@ def check_parts(model: "Model") -> None:
     _check_bands(model)
     cases = repeated(model.typical_case, 1)
     asked = [item.asked_if for item in model.inputs]
-    for rule in (*model.adjustments, *model.band_rules, *model.cautions):
-        asked.append(rule.when)
+    rules: list[Rescale | BandRule | Caution] = [
+        *model.adjustments,
+        *model.band_rules,
+        *model.cautions,
+    ]
+    asked += [rule.when for rule in rules]
     for condition in filter(None, asked):
         model.holds(condition, cases)  # Raises if it cannot be worked out.
 

@@ -1,8 +1,25 @@
 """A model as a paper prints it: a sum of terms, and a formula that turns the sum into a result."""
 
-from typing import ClassVar
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar, Literal, Self
 
+import numpy as np
+from pydantic import Field, model_validator
+
+from clinpred_desktop.schema import Frozen
+from clinpred_desktop.scoring.arrays import (
+    Cases,
+    Floats,
+    Ints,
+    safe_logit,
+    size_of,
+    stepped_covariances,
+)
 from clinpred_desktop.scoring.formulas import Formula, Levels, compiled
+from clinpred_desktop.scoring.links import HazardLink
+from clinpred_desktop.scoring.outcomes import MOST_HORIZONS
 from clinpred_desktop.scoring.syntax import parse
 from clinpred_desktop.scoring.terms import Term
 
@@ -44,16 +61,26 @@ class FormulaPredictor(Frozen):
 
     @model_validator(mode="after")
     def _can_be_worked_out(self) -> Self:
-        names = [*self.levels, *self.strata[0].constants, *(name for name, _ in self.variables), SUM, SCORE]
+        names = [
+            *self.levels,
+            *self.strata[0].constants,
+            *(name for name, _ in self.variables),
+            SUM,
+            SCORE,
+        ]
         if len(set(names)) < len(names):
             raise ValueError(f"{max(names, key=names.count)} is the name of two things")
-        if any(stratum.constants.keys() != self.strata[0].constants.keys() for stratum in self.strata):
+        if any(
+            stratum.constants.keys() != self.strata[0].constants.keys() for stratum in self.strata
+        ):
             raise ValueError("every stratum needs the same constants")
         if any(len(item.coefficients) != len(self.strata) for item in self.items):
             raise ValueError("every term needs one coefficient for each stratum")
         if self.bounds and len(self.results) > 1:
             raise ValueError("bounds are for a single result")
-        self.figures_from(np.zeros(1), dict.fromkeys(self.levels, np.zeros(1)), self.results + (self.bounds or ()))
+        self.figures_from(
+            np.zeros(1), dict.fromkeys(self.levels, np.zeros(1)), self.results + (self.bounds or ())
+        )
         self.columns(dict.fromkeys(self.levels, np.zeros(1)))
         return self
 
@@ -63,8 +90,10 @@ class FormulaPredictor(Frozen):
 
     @property
     def parameters(self) -> Floats:
-        """A covariance is of these, and suits only one stratum whose scores are steps from the sum."""
-        return np.array([*(item.coefficients[0] for item in self.items), *[0.0] * (self.score_count - 1)])
+        """A covariance is of these. It suits one stratum, whose scores are steps from the sum."""
+        return np.array(
+            [*(item.coefficients[0] for item in self.items), *[0.0] * (self.score_count - 1)]
+        )
 
     @property
     def term_inputs(self) -> list[tuple[str, ...]]:
@@ -72,8 +101,10 @@ class FormulaPredictor(Frozen):
 
     @cached_property
     def settings(self) -> tuple[str, ...]:
-        """The inputs that choose the stratum, or that bear on the result by another way than the sum."""
-        return self.inputs_of(*(stratum.when for stratum in self.strata), self.score or SUM, *self.results)
+        """The inputs that choose the stratum, or that reach the result by another way."""
+        scored = any(SCORE in parse(result).names for result in self.results)
+        whens = [stratum.when for stratum in self.strata]
+        return self.inputs_of(*whens, *self.results, *[self.score or SUM] * scored)
 
     def inputs_of(self, *formulas: str) -> tuple[str, ...]:
         wanted = {name for formula in formulas for name in parse(formula).names}
@@ -95,7 +126,9 @@ class FormulaPredictor(Frozen):
     def contributions(self, cases: Cases) -> Floats:
         """What each term adds to the sum."""
         columns = self.columns(cases)
-        table = np.array([[*item.coefficients, np.nan] for item in self.items]).reshape(len(self.items), len(self.strata) + 1)
+        table = np.array([[*item.coefficients, np.nan] for item in self.items]).reshape(
+            len(self.items), len(self.strata) + 1
+        )
         return columns * table.T[self.stratum_of(cases)]
 
     def contribution(self, index: int, cases: Cases) -> Floats:
@@ -137,13 +170,19 @@ class FormulaPredictor(Frozen):
         figures = np.where(possible, figures, np.nan).clip(min=1e-15)
         if self.scale == "rate":
             return np.log(figures)
-        return safe_logit(figures) if self.scale == "logistic" else HazardLink().invert(figures.clip(max=1 - 1e-15))
+        return (
+            safe_logit(figures)
+            if self.scale == "logistic"
+            else HazardLink().invert(figures.clip(max=1 - 1e-15))
+        )
 
     def _named(self, cases: Cases) -> dict[str, Floats]:
         named = {name: cases[name] for name in self.levels}
         strata = self.stratum_of(cases)
         for name in self.strata[0].constants:
-            named[name] = np.array([*(stratum.constants[name] for stratum in self.strata), np.nan])[strata]
+            named[name] = np.array([*(stratum.constants[name] for stratum in self.strata), np.nan])[
+                strata
+            ]
         for name, formula in self.variables:
             named[name] = self._value(formula, named)
         return named | {"": np.zeros(len(strata))}

@@ -1,17 +1,18 @@
 """Why a case has its figure, how firm that is, and what it could be where something is unknown."""
 
 from collections.abc import Mapping
-from itertools import islice
-from clinpred_desktop.scoring.syntax import parse
 from dataclasses import dataclass
+from itertools import islice, product
 
 import numpy as np
 
-from clinpred_desktop.scoring.arrays import Floats, logit, normal_cdf, repeated
-from clinpred_desktop.scoring.estimate import Figures
-from clinpred_desktop.scoring.inputs import Input
+from clinpred_desktop.scoring.arrays import Floats, logit, normal_cdf, repeated, size_of
+from clinpred_desktop.scoring.equation import FormulaPredictor
+from clinpred_desktop.scoring.inputs import CategoryInput, Input
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.predictors import ForestPredictor
+from clinpred_desktop.scoring.sums import settings_of
+from clinpred_desktop.scoring.syntax import parse
 from clinpred_desktop.scoring.terms import column_spans, design_matrix
 
 _MOST_COMBINATIONS, _MOST_SETTINGS, _MIDDLE_CASES = 4096, 48, 200
@@ -34,7 +35,9 @@ def contributions(model: Model, case: Mapping[str, float]) -> tuple[float, list[
         start, shifts = _along_paths(model, model.predictor, case, lead)
     else:
         start, shifts = _from_typical(model, case, lead)
-    found = [Contribution(item, case[item.name], shifts.get(item.name, 0.0)) for item in model.inputs]
+    found = [
+        Contribution(item, case[item.name], shifts.get(item.name, 0.0)) for item in model.inputs
+    ]
     return float(model.figure_at(np.array(start))), sorted(found, key=lambda c: -abs(c.shift))
 
 
@@ -67,7 +70,9 @@ def _along_paths(
         moves *= abs((end - odds) / gap) if abs(gap) > 0.01 else 1 / (start * (1 - start))
         start = odds
     if model.adjustments:  # An update moves the start, and stretches every step alike.
-        start, stretched = model.adjusted(np.array([[start], [start + 1]]), repeated(case, 1))[0][:, 0]
+        start, stretched = model.adjusted(np.array([[start], [start + 1]]), repeated(case, 1))[0][
+            :, 0
+        ]
         moves *= stretched - start
     spans = zip(forest.terms, column_spans(forest.terms), strict=True)
     return start, {term.inputs[0]: float(moves[span].sum()) for term, span in spans}
@@ -92,14 +97,21 @@ def cases_within_reach(model: Model, known: Mapping[str, float]) -> dict[str, Fl
     unknown = [item.name for item in model.inputs if item.name not in known]
     ruled = [name for rule in model.band_rules for name in parse(rule.when).names]
     # Each of these changes what the others do, so the search is made for each of their values.
-    outer = [name for name in unknown if name in settings_of(model) or (name in ruled and isinstance(model.input(name), CategoryInput))]
+    outer = [
+        name
+        for name in unknown
+        if name in settings_of(model)
+        or (name in ruled and isinstance(model.input(name), CategoryInput))
+    ]
     settings = islice(product(*(model.input(name).grid(2) for name in outer)), _MOST_SETTINGS)
     batches = [
         batch
         for values in settings
         for batch in _search(model, dict(known) | dict(zip(outer, values, strict=True)))
     ]
-    return {item.name: np.concatenate([batch[item.name] for batch in batches]) for item in model.inputs}
+    return {
+        item.name: np.concatenate([batch[item.name] for batch in batches]) for item in model.inputs
+    }
 
 
 def _search(model: Model, known: Mapping[str, float]) -> list[dict[str, Floats]]:
@@ -115,15 +127,23 @@ def _search(model: Model, known: Mapping[str, float]) -> list[dict[str, Floats]]
         values = dict(zip(group, combinations, strict=True))
         cases = model.completed(repeated(start, len(combinations[0])) | values)
         # A table of risks can be flat where the points behind it are not.
-        readings = predictor.sums(cases)[:, None] if isinstance(predictor, FormulaPredictor) else model.readings(cases)
+        readings = (
+            predictor.sums(cases)[:, None]
+            if isinstance(predictor, FormulaPredictor)
+            else model.readings(cases)
+        )
         ends = np.concatenate([readings.argmin(axis=0), readings.argmax(axis=0)])
         extremes |= {name: values[name][ends] for name in group}
         tried.append({name: extremes[name] for name in group})
     # Where effects do not simply add, one unknown alone can reach further than all together.
     moves = [extremes, *tried[:8]]
-    if isinstance(predictor, FormulaPredictor):  # Nor need a table rise, so the middle is tried too.
+    if isinstance(
+        predictor, FormulaPredictor
+    ):  # Nor need a table rise, so the middle is tried too.
         random = np.random.default_rng(0)
-        moves.append({name: random.choice(model.input(name).grid(20), _MIDDLE_CASES) for name in unknown})
+        moves.append(
+            {name: random.choice(model.input(name).grid(20), _MIDDLE_CASES) for name in unknown}
+        )
     return [repeated(start, size_of(moved)) | moved for moved in moves]
 
 

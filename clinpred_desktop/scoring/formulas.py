@@ -1,7 +1,18 @@
 """Working out a formula for many cases at once. A blank stays blank, unless `if` passes it over."""
 
-from functools import reduce
-from clinpred_desktop.scoring.syntax import COMPARISONS, Node, parse
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from clinpred_desktop.scoring.arrays import Z95, Cases, Floats, expit, logit
+from clinpred_desktop.scoring.syntax import COMPARISONS, Node, parse, unreadable
+from clinpred_desktop.scoring.terms import spline_basis
+from clinpred_desktop.values import match_level, yes_or_no
+from clinpred_desktop.wording import listed, quoted
 
 Levels = Mapping[str, Sequence[str]]  # For each name that is known; empty for a number.
 Formula = Callable[[Cases], Floats]
@@ -31,6 +42,13 @@ def _spline(value: Floats, term: Floats, *knots: Floats, scaled: bool) -> Floats
     points = [float(knot) for knot in knots]
     column = spline_basis(np.atleast_1d(value), points)[:, int(term)]
     return column if scaled else column * (points[-1] - points[0]) ** 2
+
+
+def _wilson(events: Floats, patients: Floats, *, side: int) -> Floats:
+    share, pull = events / patients, Z95**2 / patients
+    return (share + pull / 2 + side * np.sqrt(pull * share * (1 - share) + pull**2 / 4)) / (
+        1 + pull
+    )
 
 
 # Each has the fewest and the most arguments that it takes.
@@ -64,10 +82,14 @@ _CALLS: dict[str, tuple[Callable[..., Floats], int, int]] = {
     "clamp": (np.clip, 3, 3),
     "if": (_if, 3, 3),
     "bands": (_bands, 4, _ANY),
+    "wilson_lower": (partial(_wilson, side=-1), 2, 2),
+    "wilson_upper": (partial(_wilson, side=1), 2, 2),
     "rcs": (partial(_spline, scaled=True), 5, 12),
     "rcs_unscaled": (partial(_spline, scaled=False), 5, 12),
 }
-FUNCTIONS = [name for name in _CALLS if name[0].isalpha() and name not in ("negate", "and", "or", "not")]
+FUNCTIONS = [
+    name for name in _CALLS if name[0].isalpha() and name not in ("negate", "and", "or", "not")
+]
 
 
 def compiled(formula: str, levels: Levels) -> Formula:
@@ -97,7 +119,11 @@ class _Compiler:
             value = np.array(float(node.text))
             return lambda _: value
         if node.kind == "level":
-            raise unreadable(self.formula, f"has {quoted(node.text)} by itself", 'Compare an input with it, as in sex = "Male".')
+            raise unreadable(
+                self.formula,
+                f"has {quoted(node.text)} by itself",
+                'Compare an input with it, as in sex = "Male".',
+            )
         if node.kind == "name":
             return self._name(node.text)
         if node.text in COMPARISONS and node.parts[1].kind == "level":
@@ -109,28 +135,46 @@ class _Compiler:
     def _known(self, name: str) -> Sequence[str]:
         if name not in self.levels:
             known = listed(list(self.levels), most=12) or "nothing"
-            raise unreadable(self.formula, f"uses {quoted(name)}, which is not an input", f"It can use {known}.")
+            raise unreadable(
+                self.formula, f"uses {quoted(name)}, which is not an input", f"It can use {known}."
+            )
         return self.levels[name]
 
     def _name(self, name: str) -> Formula:
         levels = self._known(name)
         meanings = [yes_or_no(level) for level in levels]
         if levels and set(meanings) != {False, True}:
-            raise unreadable(self.formula, f"uses {name} as a number", f'Name a level, as in {name} = "{levels[-1]}".')
-        return (lambda cases: 1 - cases[name]) if levels and meanings[0] else lambda cases: cases[name]
+            raise unreadable(
+                self.formula,
+                f"uses {name} as a number",
+                f'Name a level, as in {name} = "{levels[-1]}".',
+            )
+        return (
+            (lambda cases: 1 - cases[name]) if levels and meanings[0] else lambda cases: cases[name]
+        )
 
     def _is_level(self, node: Node) -> Formula:
         (name, level), test = node.parts, _CALLS[node.text][0]
         levels = self._known(name.text) if name.kind == "name" else ()
         position = match_level(level.text, levels)
         if position is None or node.text not in ("=", "!="):
-            remedy = f"Use = or != with {listed(levels, 'or')}." if levels else "Only a category has levels."
-            raise unreadable(self.formula, f"cannot compare with {quoted(level.text)} like that", remedy)
+            remedy = (
+                f"Use = or != with {listed(levels, 'or')}."
+                if levels
+                else "Only a category has levels."
+            )
+            raise unreadable(
+                self.formula, f"cannot compare with {quoted(level.text)} like that", remedy
+            )
         return lambda cases: test(cases[name.text], np.array(float(position)))
 
     def _checked_call(self, node: Node) -> Callable[..., Floats]:
         if node.text not in _CALLS:
-            raise unreadable(self.formula, f"calls {quoted(node.text)}", f"The functions are {listed(FUNCTIONS, most=30)}.")
+            raise unreadable(
+                self.formula,
+                f"calls {quoted(node.text)}",
+                f"The functions are {listed(FUNCTIONS, most=30)}.",
+            )
         function, fewest, most = _CALLS[node.text]
         fits, numbers = fewest <= len(node.parts) <= most, [constant(part) for part in node.parts]
         if fits and node.text == "bands":
@@ -138,7 +182,11 @@ class _Compiler:
         if fits and node.text.startswith("rcs"):
             fits = numbers[1] in range(1, len(numbers) - 3) and _rise(numbers[2:])
         if not fits:
-            raise unreadable(self.formula, f"gives {node.text} the wrong arguments", _USAGE.get(node.text[:3], ""))
+            raise unreadable(
+                self.formula,
+                f"gives {node.text} the wrong arguments",
+                _USAGE.get(node.text[:3], ""),
+            )
         return function
 
 

@@ -8,6 +8,7 @@ from pydantic import Field, NonNegativeInt, model_validator
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.schema import Frozen
 from clinpred_desktop.scoring.arrays import Flags, Floats
+from clinpred_desktop.scoring.units import Unit, same_unit, split_unit
 from clinpred_desktop.values import DecimalMark, match_level, number_text, parse_number
 from clinpred_desktop.wording import listed, quoted
 
@@ -24,10 +25,14 @@ class Spread(Frozen):
     usual: bool = False  # No data are behind it: it is only the range that is usual.
 
     @classmethod
-    def between(cls, low: float, high: float, typical: float | None = None, *, whole: bool = False) -> Self:
+    def between(
+        cls, low: float, high: float, typical: float | None = None, *, whole: bool = False
+    ) -> Self:
         middle = float(number_text((low + high) / 2, 2)) if typical is None else typical
         middle = min(max(round(middle) if whole else middle, low), high)
-        return cls(quantiles=(low, middle, high), edges=(low, high), counts=(0,), whole=whole, usual=True)
+        return cls(
+            quantiles=(low, middle, high), edges=(low, high), counts=(0,), whole=whole, usual=True
+        )
 
     @model_validator(mode="after")
     def _is_ordered(self) -> Self:
@@ -84,6 +89,7 @@ class NumberInput(_Input):
     @property
     def seen_text(self) -> str:
         span = f"{number_text(self.seen.lowest, 6)} to {number_text(self.seen.highest, 6)}"
+        span = span.replace(" to ", " to under ") if self.seen.highest == self.below else span
         return f"{span}, in whole numbers" if self.seen.graded else span
 
     @property
@@ -151,6 +157,8 @@ class NumberInput(_Input):
         quantiles = self.seen.quantiles
         steps = np.linspace(0, len(quantiles) - 1, points)
         both = np.concatenate([even, np.interp(steps, range(len(quantiles)), quantiles)])
+        if self.below is not None:  # A range such as 40 to under 70 has no last value.
+            both = both.clip(max=self.below - (1 if self.whole else 1e-6 * abs(self.below)))
         return np.array(sorted(set((both.round() if self.whole else both).tolist())))
 
 

@@ -17,6 +17,8 @@ _LABELS = {
     "ridge": "Ridge",
     "elastic-net": "Elastic net",
     "forest": "Random forest",
+    "published": "Published",
+    "typed-in": "Typed in",
 }
 _NO_PREDICTORS = {"binary": "Base rate", "number": "Mean alone", "survival": "Kaplan-Meier alone"}
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from enum import StrEnum
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Self
 
@@ -11,16 +11,25 @@ from pydantic import Field, model_validator
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.schema import Frozen
-from clinpred_desktop.scoring.arrays import Z95, Cases, Flags, Floats, Ints, size_of
+from clinpred_desktop.scoring.arrays import Z95, Cases, Flags, Floats, Ints, repeated, size_of
+from clinpred_desktop.scoring.consistency import check_parts
 from clinpred_desktop.scoring.envelope import Envelope
+from clinpred_desktop.scoring.equation import SCORE, FormulaPredictor
 from clinpred_desktop.scoring.estimate import Estimate, Figures
+from clinpred_desktop.scoring.formulas import compiled
 from clinpred_desktop.scoring.inputs import CategoryInput, Input
 from clinpred_desktop.scoring.links import Link
-from clinpred_desktop.scoring.outcomes import AnyOutcome, NumberOutcome, UnorderedOutcome
+from clinpred_desktop.scoring.outcomes import (
+    AnyOutcome,
+    NumberOutcome,
+    SurvivalOutcome,
+    UnorderedOutcome,
+)
 from clinpred_desktop.scoring.predictors import Predictor
 from clinpred_desktop.scoring.provenance import Provenance
-from clinpred_desktop.scoring.uncertainty import Covariance, Residuals, Stability
+from clinpred_desktop.scoring.rules import Band, BandRule, Caution, Rescale
 from clinpred_desktop.scoring.syntax import parse
+from clinpred_desktop.scoring.uncertainty import Covariance, Residuals, Stability
 from clinpred_desktop.values import fold
 from clinpred_desktop.wording import listed, quoted
 
@@ -79,7 +88,7 @@ class Model(Frozen):
 
     @property
     def base_rate(self) -> float:
-        """The leading figure with no predictors: for a number, the mean. 0 where it is not known."""
+        """The leading figure with no predictors: for a number, the mean. 0 if it is not known."""
         return (self.baseline[self.outcome.lead].estimate or 0.0) if self.baseline else 0.0
 
     @property
@@ -115,13 +124,15 @@ class Model(Frozen):
         return np.sign(np.abs(found)) + np.zeros(size_of(cases))
 
     def completed(self, cases: Cases) -> dict[str, Floats]:
-        """With a stand-in for what is not asked, and with the blanks that the model itself fills."""
+        """With a stand-in for what is not asked, and the blanks that the model itself fills."""
         whole = dict(cases)
         for item in self.inputs:
             if item.fill is not None:
                 whole[item.name] = np.where(np.isnan(whole[item.name]), item.fill, whole[item.name])
             if item.asked_if:
-                whole[item.name] = np.where(self.holds(item.asked_if, whole) == 0, item.typical, whole[item.name])
+                whole[item.name] = np.where(
+                    self.holds(item.asked_if, whole) == 0, item.typical, whole[item.name]
+                )
         return whole
 
     def adjusted(self, scores: Floats, cases: Cases) -> tuple[Floats, Floats]:
@@ -142,7 +153,11 @@ class Model(Frozen):
     def points(self, cases: Cases) -> Floats | None:
         """The score that the clinician is shown, for a model that has one."""
         predictor = self.predictor
-        return predictor.values(cases)[SCORE] if isinstance(predictor, FormulaPredictor) and predictor.score else None
+        return (
+            predictor.values(cases)[SCORE]
+            if isinstance(predictor, FormulaPredictor) and predictor.score
+            else None
+        )
 
     def figures(self, cases: Cases) -> Figures:
         """A row for each of one case or a million, and a column for each of the outcome's names.
@@ -158,7 +173,10 @@ class Model(Frozen):
 
     def unchecked_figures(self, cases: Cases) -> Figures:
         """Takes imputed cases too, in which a category can be a share of each level."""
-        predictor, spread = self.predictor, self.covariance or (self.stability and self.stability.spread)
+        predictor, spread = (
+            self.predictor,
+            self.covariance or (self.stability and self.stability.spread),
+        )
         with np.errstate(over="ignore", invalid="ignore"):
             own = predictor.scores(cases)
             scores, errors = self.adjusted(own, cases)
@@ -171,7 +189,9 @@ class Model(Frozen):
                 return self._number_figures(self.outcome, self.figure_at(readings), errors)
             lower, upper = readings - Z95 * errors, readings + Z95 * errors
             if isinstance(predictor, FormulaPredictor) and predictor.bounds:
-                lower, upper = np.where(untouched, predictor.score_bounds(cases).T[..., None], [lower, upper])
+                lower, upper = np.where(
+                    untouched, predictor.score_bounds(cases).T[..., None], [lower, upper]
+                )
             return Figures(*map(self.figure_at, (readings, lower, upper)))
 
     def predict(self, cases: Cases) -> Figures:
@@ -192,7 +212,9 @@ class Model(Frozen):
         if isinstance(self.outcome, UnorderedOutcome):
             return self.lead_of(estimates)
         points = self.points(cases) if self.bands_on_score and cases is not None else None
-        values = estimates[:, self.outcome.lead] if points is None else points + np.zeros(len(estimates))
+        values = (
+            estimates[:, self.outcome.lead] if points is None else points + np.zeros(len(estimates))
+        )
         bands = np.searchsorted(self.starts, values, "right")
         for rule in reversed(self.band_rules) if cases is not None else ():
             own = np.searchsorted(rule.starts, values, "right")
@@ -205,13 +227,18 @@ class Model(Frozen):
             return self
         cases = repeated(dict.fromkeys(self.typical_case, np.nan) | dict(known), 1)
         holding = (self.holds(rule.when, cases)[0] == 1 for rule in self.band_rules)
-        return next((model for model, holds in zip(self._by_rule, holding, strict=True) if holds), self)
+        return next(
+            (model for model, holds in zip(self._by_rule, holding, strict=True) if holds), self
+        )
 
     @cached_property
     def _by_rule(self) -> list["Model"]:
         return [
             self.replace(
-                bands=[band.replace(start=start) for band, start in zip(self.bands, (None, *rule.starts), strict=True)],
+                bands=[
+                    band.replace(start=start)
+                    for band, start in zip(self.bands, (None, *rule.starts), strict=True)
+                ],
                 band_rules=(rule,),
             )
             for rule in self.band_rules

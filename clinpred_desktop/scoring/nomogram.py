@@ -1,7 +1,7 @@
 """The points nomogram as geometry. The screen, the PDF and the workbook all draw this."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise, product
 
@@ -10,9 +10,8 @@ import numpy as np
 from clinpred_desktop.scoring.arrays import Floats, Ints, repeated
 from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
 from clinpred_desktop.scoring.model import Model
-from clinpred_desktop.scoring.outcomes import NumberOutcome
-from clinpred_desktop.scoring.predictors import LinearPredictor
-from clinpred_desktop.scoring.terms import features_of, group_names
+from clinpred_desktop.scoring.sums import Sum
+from clinpred_desktop.scoring.terms import Feature, features_of, group_names
 from clinpred_desktop.scoring.ticks import round_step, round_ticks
 from clinpred_desktop.values import number_text
 
@@ -81,7 +80,9 @@ class _Scale:
 class Nomogram:
     """Each scale starts at its lowest risk, and the widest spans 100 points."""
 
-    def __init__(self, model: Model, grids: Mapping[str, Floats] | None = None, case: Case | None = None) -> None:
+    def __init__(
+        self, model: Model, grids: Mapping[str, Floats] | None = None, case: Case | None = None
+    ) -> None:
         """`case` picks the stratum, and the bands, where they differ between patients."""
         self.model, self._sum = model.for_patient(case or {}), Sum(model, case or {})
         self.caption = self._sum.caption
@@ -102,10 +103,7 @@ class Nomogram:
             scale.zero = float(np.min(effects))
             spans.append(float(np.ptp(effects)))
         self.points_per_unit = 100 / (max(spans, default=0) or 1)
-        intercept = (
-            self._predictor.coefficients[0] + (0, *self._predictor.steps)[model.outcome.lead]
-        )
-        self.score_at_zero = intercept + sum(scale.zero for scale in self._scales)
+        self.score_at_zero = self._sum.constant + sum(scale.zero for scale in self._scales)
         self.most_points = sum(spans) * self.points_per_unit
         self._fixed_axes = [
             [axis for given in _conditions(scale) for axis in self._axes(scale, given)]

@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from clinpred_desktop.schema import Frozen
-from clinpred_desktop.scoring.arrays import Cases, Floats, logit
+from clinpred_desktop.scoring.arrays import Cases, Floats, logit, stepped_covariances
+from clinpred_desktop.scoring.equation import FormulaPredictor
 from clinpred_desktop.scoring.packed import Packed
 from clinpred_desktop.scoring.terms import Term, column_spans, design_matrix, width_of
 
@@ -53,7 +54,9 @@ class LinearPredictor(_OfTerms):
         return np.array(self.coefficients + self.steps)
 
     def scores(self, cases: Cases) -> Floats:
-        return self.scores_from(design_matrix(self.terms, cases) @ np.array(self.coefficients), cases)
+        return self.scores_from(
+            design_matrix(self.terms, cases) @ np.array(self.coefficients), cases
+        )
 
     def scores_from(self, sums: Floats, _cases: Cases) -> Floats:
         return sums[:, None] + np.array((0, *self.steps))

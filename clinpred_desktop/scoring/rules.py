@@ -1,5 +1,15 @@
 """Parts of a model that hold only for some patients, or that were added after it was made."""
 
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from clinpred_desktop.schema import Frozen
+from clinpred_desktop.scoring.arrays import Floats
+
+NO_BANDS = "As calculated"  # The one band of a model that has none.
+
 
 class Band(Frozen):
     name: str = Field(min_length=1)
@@ -46,5 +56,7 @@ class Rescale(Frozen):
         if self.covariance is None:
             return np.full(scores.shape, np.nan)
         matrix = np.array(self.covariance)
-        variances = matrix.diagonal()[:-1] + 2 * scores * matrix[-1, :-1] + scores**2 * matrix[-1, -1]
+        variances = (
+            matrix.diagonal()[:-1] + 2 * scores * matrix[-1, :-1] + scores**2 * matrix[-1, -1]
+        )
         return np.sqrt(variances.clip(min=0))

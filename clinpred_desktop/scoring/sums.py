@@ -1,7 +1,14 @@
 """A model as a sum of terms, and the way from that sum to its figure, for one kind of patient."""
 
-from clinpred_desktop.scoring.syntax import parse
+from collections.abc import Mapping
+
+import numpy as np
+
+from clinpred_desktop.scoring.arrays import Cases, Floats, repeated, size_of
 from clinpred_desktop.scoring.equation import FormulaPredictor
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.predictors import LinearPredictor
+from clinpred_desktop.scoring.syntax import parse
 
 
 class Sum:
@@ -10,7 +17,9 @@ class Sum:
         predictor = model.predictor
         assert isinstance(predictor, LinearPredictor | FormulaPredictor)
         self._model, self._predictor = model, predictor
-        self._case = model.typical_case | {name: case[name] for name in settings_of(model) if name in case}
+        self._case = model.typical_case | {
+            name: case[name] for name in settings_of(model) if name in case
+        }
         self.caption, self.constant = "", 0.0
         self.terms = dict(enumerate(predictor.term_inputs))  # Each term's inputs.
         if isinstance(predictor, LinearPredictor):
@@ -23,9 +32,11 @@ class Sum:
             if predictor.items[index].coefficients[stratum]
         }
         self.terms = {index: inputs for index, inputs in free.items() if inputs}
-        self.constant = sum(float(self.effect(index, {})[0]) for index in free if index not in self.terms)
+        self.constant = sum(
+            float(self.effect(index, {})[0]) for index in free if index not in self.terms
+        )
         given = (model.input(name) for name in predictor.settings)
-        self.caption = "; ".join(f"{item.label}: {item.describe(self._case[item.name])}" for item in given)
+        self.caption = ", ".join(item.describe(self._case[item.name]) for item in given)
 
     def effect(self, term: int, cases: Cases) -> Floats:
         if isinstance(self._predictor, LinearPredictor):
@@ -55,4 +66,6 @@ def settings_of(model: Model) -> tuple[str, ...]:
     """The inputs that change a nomogram's scales, and so have none of their own."""
     own = model.predictor.settings if isinstance(model.predictor, FormulaPredictor) else ()
     conditions = [rescale.when for rescale in model.adjustments if rescale.when]
-    return tuple(dict.fromkeys([*own, *(name for when in conditions for name in parse(when).names)]))
+    return tuple(
+        dict.fromkeys([*own, *(name for when in conditions for name in parse(when).names)])
+    )

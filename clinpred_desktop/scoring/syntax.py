@@ -1,5 +1,12 @@
 """The text of a formula to a tree. It is arithmetic only, and is never run as Python."""
 
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from clinpred_desktop.errors import UserError
+from clinpred_desktop.wording import quoted
+
 LONGEST, _DEEPEST = 4000, 60
 _TOKEN = re.compile(
     r"""\s*(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
@@ -7,10 +14,21 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 # As papers and word processors print them.
-_PRINTED = str.maketrans({"−": "-", "–": "-", "×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "²": "^2", "³": "^3"})
+_PRINTED = str.maketrans(
+    {"−": "-", "–": "-", "×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "²": "^2", "³": "^3"}
+)
 _SAME = {"==": "=", "**": "^"}
 COMPARISONS = ("<", "<=", ">", ">=", "=", "!=")
-_BINDING = {"or": 1, "and": 2, **dict.fromkeys(COMPARISONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, "^": 8}
+_BINDING = {
+    "or": 1,
+    "and": 2,
+    **dict.fromkeys(COMPARISONS, 4),
+    "+": 5,
+    "-": 5,
+    "*": 6,
+    "/": 6,
+    "^": 8,
+}
 _PREFIXES = {"not": 3, "-": 7, "+": 7}
 
 
@@ -50,8 +68,12 @@ class _Parser:
         self._after_comparison: Node | None = None
         # Levels and quoted names are left as they are.
         pieces = re.split(r'("[^"]*"|`[^`]+`)', formula.replace("“", '"').replace("”", '"'))
-        plain = "".join(piece if at % 2 else piece.translate(_PRINTED) for at, piece in enumerate(pieces))
-        found = [(token.lastgroup or "", token[0].strip()) for token in _TOKEN.finditer(plain.strip())]
+        plain = "".join(
+            piece if at % 2 else piece.translate(_PRINTED) for at, piece in enumerate(pieces)
+        )
+        found = [
+            (token.lastgroup or "", token[0].strip()) for token in _TOKEN.finditer(plain.strip())
+        ]
         self._tokens = [("end", ""), *((kind, _SAME.get(text, text)) for kind, text in found[::-1])]
 
     def whole(self) -> Node:
@@ -73,12 +95,18 @@ class _Parser:
 
     def _operand(self, depth: int) -> Node:
         kind, text = self._tokens[-1]
-        if kind == "end" or (text in _BINDING and text not in _PREFIXES) or (kind == "sign" and text not in ("(", *_PREFIXES)):
+        if (
+            kind == "end"
+            or (text in _BINDING and text not in _PREFIXES)
+            or (kind == "sign" and text not in ("(", *_PREFIXES))
+        ):
             raise self._unexpected("a number or a name")
         self._tokens.pop()
         if text in _PREFIXES:
             operand = self._expression(_PREFIXES[text], depth + 1)
-            return operand if text == "+" else self._call("negate" if text == "-" else text, operand)
+            return (
+                operand if text == "+" else self._call("negate" if text == "-" else text, operand)
+            )
         if text == "(":
             inner = self._expression(0, depth + 1)
             self._expect(")")
@@ -86,7 +114,7 @@ class _Parser:
             return inner
         if kind != "name" or self._tokens[-1][1] != "(":
             return Node(kind, text[1:-1] if text[0] in '`"' else text)
-        parts = []
+        parts: list[Node] = []
         while self._tokens[-1][1] == ("," if parts else "("):
             self._tokens.pop()
             parts.append(self._expression(0, depth + 1))

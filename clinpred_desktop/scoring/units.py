@@ -1,8 +1,17 @@
 """Other units that a number may be given in."""
 
+import re
+
+import numpy as np
+from pydantic import Field
+
+from clinpred_desktop.schema import Frozen
+from clinpred_desktop.scoring.arrays import Floats
+from clinpred_desktop.values import fold
+
 
 class Unit(Frozen):
-    """The model's own value is (this value + plus) × times ÷ over."""
+    """The model's own value is (this value + plus) * times / over."""
 
     name: str = Field(min_length=1)
     times: float = Field(default=1, gt=0)
@@ -19,8 +28,10 @@ class Unit(Frozen):
 
 
 def split_unit(text: str) -> tuple[str, str]:
-    """A typed value as its number and what follows. A unit may start with a digit, after a space."""
-    found = re.fullmatch(r"\s*([-+−]?[\d.,]+(?:[eE][-+]?\d+)?)\s*(\D.*|(?<=\s)10\D.*)", text.strip())
+    """A typed value as its number and what follows. A unit such as 10⁹/L needs a space."""
+    found = re.fullmatch(
+        r"\s*([-+−]?[\d.,]+(?:[eE][-+]?\d+)?)\s*([^\d.,\s].*|(?<=\s)10\D.*)", text.strip()
+    )
     return (found[1], found[2].strip()) if found else (text, "")
 
 
@@ -30,4 +41,9 @@ def same_unit(first: str, second: str) -> bool:
 
 
 def _plain(unit: str) -> str:
-    return re.sub(r"[ °º^]|(?<=10)\*", "", fold(unit)).replace("μ", "u").replace("mcg", "ug").removeprefix("x")
+    return (
+        re.sub(r"[ °º^]|(?<=10)\*", "", fold(unit))
+        .replace("μ", "u")
+        .replace("mcg", "ug")
+        .removeprefix("x")
+    )

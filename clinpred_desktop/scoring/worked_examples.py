@@ -1,11 +1,24 @@
 """A model is trusted only as far as it gives the figures that its source prints."""
 
+from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
+
+import numpy as np
+
+from clinpred_desktop.errors import UserError
+from clinpred_desktop.scoring.arrays import Cases, repeated
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.provenance import WorkedExample
+from clinpred_desktop.values import number_text
+from clinpred_desktop.wording import listed, quoted
 
 
 def check_examples(model: Model) -> None:
     if not model.provenance.examples:
-        raise UserError("There is no worked example.", "Give one from the paper, to show that it was copied rightly.")
+        raise UserError(
+            "There is no worked example.",
+            "Give one from the paper, to show that it was copied rightly.",
+        )
     for example in model.provenance.examples:
         check_example(model, example)
 
@@ -14,9 +27,13 @@ def check_example(model: Model, example: WorkedExample) -> None:
     cases = example_case(model, example.values)
     figures, scale = model.figures(cases)[0], 1 if model.is_number or model.is_rate else 100
     if len(example.results) != model.outcome.score_count:
-        raise UserError("The worked example needs one result for each horizon.", "Give them in order.")
+        raise UserError(
+            "The worked example needs one result for each horizon.", "Give them in order."
+        )
     pairs = list(zip(example.results, (scale * figures.estimate).tolist(), strict=False))
-    pairs += zip(example.bounds or (), (scale * figures.lower[0], scale * figures.upper[0]), strict=False)
+    pairs += zip(
+        example.bounds or (), (scale * figures.lower[0], scale * figures.upper[0]), strict=False
+    )
     if example.score is not None:
         points = model.points(cases)
         pairs.append((number_text(example.score), np.nan if points is None else points[0]))
@@ -44,4 +61,6 @@ def _agrees(printed: str, found: float) -> bool:
         number = Decimal(printed)
         return abs(found - float(number)) <= 0.5 * 10.0 ** int(number.as_tuple().exponent) + 1e-9
     except (InvalidOperation, ValueError, OverflowError):
-        raise UserError(f"The result {quoted(printed)} is not a number.", "Type it as it is printed.") from None
+        raise UserError(
+            f"The result {quoted(printed)} is not a number.", "Type it as it is printed."
+        ) from None

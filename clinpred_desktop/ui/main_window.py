@@ -85,7 +85,9 @@ class MainWindow(QMainWindow):
         return self._places[name]
 
     def open_file(self, path: Path) -> None:
-        self.go("Models" if path.suffix.lower() == model_file.SUFFIX else "Build").open_file(path)
+        self.go(
+            "Models" if path.suffix.lower() in (model_file.SUFFIX, ".toml", ".joblib") else "Build"
+        ).open_file(path)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()

@@ -27,6 +27,12 @@ from PySide6.QtWidgets import (
 from clinpred_desktop.ui import theme
 
 STRETCH = None
+STATUS_CHIPS = {
+    "draft": "chip-warning",
+    "approved": "chip-good",
+    "suspended": "chip-error",
+    "retired": "chip-error",
+}
 # A widget or layout; one with its share of the spare room; a gap in pixels; or STRETCH.
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
 Box = TypeVar("Box", bound=QBoxLayout)

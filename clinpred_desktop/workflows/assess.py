@@ -22,12 +22,17 @@ from clinpred_desktop.reports.result_words import (
     steadiness_sentence,
     subject_sentence,
 )
-from clinpred_desktop.scoring.arrays import repeated
+from clinpred_desktop.scoring.arrays import Cases, Ints, repeated
 from clinpred_desktop.scoring.estimate import Estimate, Figures
-from clinpred_desktop.scoring.explanation import crossing_share, figures_within_reach
+from clinpred_desktop.scoring.explanation import cases_within_reach, crossing_share
 from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
-from clinpred_desktop.scoring.model import Model, Status
-from clinpred_desktop.scoring.outcomes import NumberOutcome, Outcome, UnorderedOutcome
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.outcomes import (
+    NumberOutcome,
+    Outcome,
+    SurvivalOutcome,
+    UnorderedOutcome,
+)
 from clinpred_desktop.scoring.rounding import (
     band_title,
     base_rate_text,
@@ -36,11 +41,14 @@ from clinpred_desktop.scoring.rounding import (
     figure_text,
     interval_title,
 )
+from clinpred_desktop.scoring.status import Status
+from clinpred_desktop.scoring.units import split_unit
 from clinpred_desktop.values import (
     UNKNOWN,
     DecimalMark,
     fold,
     match_level,
+    number_text,
     parse_number,
     parse_risk,
 )
@@ -56,17 +64,49 @@ def read_value(item: Input, text: str, mark: DecimalMark = ".") -> float | None:
 
 
 def outside_text(item: NumberInput) -> str:
-    return f"{item.label} is outside the development data ({item.seen_text})"
+    return f"{item.label} is outside {item.range_name} ({item.seen_text})"
 
 
-def assess(model: Model, status: Status, values: Mapping[str, float | None]) -> Assessment:
-    """`values` has every input. None stands for unknown."""
-    known = {name: value for name, value in values.items() if value is not None}
-    unknown = [item.label for item in model.inputs if item.name not in known]
-    figures = figures_within_reach(model, known) if unknown else model.figures(repeated(known, 1))
+def asked(model: Model, known: Mapping[str, float]) -> list[Input]:
+    """Without the inputs that the other answers have made needless."""
+    if not any(item.asked_if for item in model.inputs):
+        return list(model.inputs)
+    cases = repeated(dict.fromkeys(model.typical_case, np.nan) | dict(known), 1)
+    return [
+        item
+        for item in model.inputs
+        if not item.asked_if or model.holds(item.asked_if, cases)[0] != 0
+    ]
+
+
+def assess(
+    model: Model,
+    status: Status,
+    values: Mapping[str, float | None],
+    typed: Mapping[str, str] | None = None,
+) -> Assessment:
+    """`values` has every input that is asked. None stands for unknown."""
+    given = {name: value for name, value in values.items() if value is not None}
+    wanted = asked(model, given)
+    given = {item.name: given[item.name] for item in wanted if item.name in given}
+    filled = {i.name: i.fill for i in wanted if i.name not in given and i.fill is not None}
+    known = given | filled | {i.name: i.typical for i in model.inputs if i not in wanted}
+    unknown = [item.label for item in wanted if item.name not in known]
+    cases = cases_within_reach(model, known) if unknown else repeated(known, 1)
+    recorded, model = model, model.for_patient(known)
+    figures = model.figures(cases)
     if not np.isfinite(figures.estimate).all():
         raise UserError("These values are too extreme to give a result.", "Check each of them.")
-    result = _ranged(model, figures, unknown) if unknown else _exact(model, figures, known)
+    bands, points = (
+        recorded.bands_of(figures.estimate, cases),
+        None if unknown else model.points(cases),
+    )
+    result = (
+        _ranged(model, figures, bands, unknown)
+        if unknown
+        else _exact(model, figures, int(bands[0]), known)
+    )
+    score = None if points is None else float(points[0])
     index = result.bands[0] if len(result.bands) == 1 else None
     if index is None:
         band_text = listed([model.bands[band].name for band in result.bands], "or")
@@ -75,30 +115,33 @@ def assess(model: Model, status: Status, values: Mapping[str, float | None]) -> 
         band_text, action = band_title(model, index), model.bands[index].action
     subject = figure_name(model)
     return Assessment(
-        model=model.fingerprint,
+        model=recorded.fingerprint,
         model_title=model.title,
         status=status,
         entered=[
             Entered(
                 input=item.name,
                 label=item.label,
-                text=item.describe(known[item.name]) if item.name in known else "unknown",
+                text=_as_entered(item, given, (typed or {}).get(item.name, ""))
+                if item in wanted
+                else "not asked",
                 value=known.get(item.name),
             )
             for item in model.inputs
         ],
+        score=score,
         figure=result.figures[result.lead],
         details=details_of(model, result.figures),
         subject=model.outcome.names[result.lead] if model.outcome.kind == "unordered" else subject,
         headline=result.headline,
         interval=result.interval,
-        sentence=result.sentence,
+        sentence=("" if score is None else f"Score {number_text(score, 6)}. ") + result.sentence,
         base_rate=base_rate_text(model, result.lead),
         band=None if index is None else model.bands[index].name,
         band_text=band_text,
         action=action,
         steadiness=result.steadiness,
-        notices=[*_extrapolation(model, known), *result.notices],
+        notices=[*_extrapolation(model, known), *result.notices, *_cautions(model, cases, filled)],
     )
 
 
@@ -114,9 +157,9 @@ class _Result:
     notices: Sequence[Notice] = ()
 
 
-def _exact(model: Model, figures: Figures, known: Mapping[str, float]) -> _Result:
+def _exact(model: Model, figures: Figures, band: int, known: Mapping[str, float]) -> _Result:
     each, lead = figures[0].estimates(), int(model.lead_of(figures.estimate)[0])
-    figure, band = each[lead], int(model.bands_of(figures.estimate)[0])
+    figure = each[lead]
     doubt = doubt_sentence(model, each, band)
     return _Result(
         each,
@@ -130,11 +173,11 @@ def _exact(model: Model, figures: Figures, known: Mapping[str, float]) -> _Resul
     )
 
 
-def _ranged(model: Model, figures: Figures, unknown: Sequence[str]) -> _Result:
+def _ranged(model: Model, figures: Figures, bands: Ints, unknown: Sequence[str]) -> _Result:
     """`figures` are of the cases that the unknowns allow."""
     lows, highs = figures.estimate.min(axis=0), figures.estimate.max(axis=0)
     each = [Estimate.of(np.nan, low, high) for low, high in zip(lows, highs, strict=True)]
-    lead, bands = int(model.lead_of(highs[None])[0]), np.unique(model.bands_of(figures.estimate))
+    lead, bands = int(model.lead_of(highs[None])[0]), np.unique(bands)
     outcome = model.outcome
     what = subject_sentence(model)
     if isinstance(outcome, UnorderedOutcome):
@@ -152,6 +195,33 @@ def _ranged(model: Model, figures: Figures, unknown: Sequence[str]) -> _Result:
     )
 
 
+def _as_entered(item: Input, given: Mapping[str, float], typed: str) -> str:
+    """A value in another unit is kept as it was typed, beside what the model made of it."""
+    if item.name not in given:
+        return "unknown"
+    unit = item.unit_named(split_unit(typed)[1]) if isinstance(item, NumberInput) else None
+    if unit and isinstance(item, NumberInput) and unit.name != item.unit:
+        return f"{split_unit(typed)[0]} {unit.name} ({item.describe(given[item.name], 5)})"
+    return item.describe(given[item.name])
+
+
+def _cautions(model: Model, cases: Cases, filled: Mapping[str, float]) -> list[Notice]:
+    """Any that could apply, where something is unknown."""
+    texts = [c.text for c in model.cautions if (model.holds(c.when, cases) == 1).any()]
+    for name, value in filled.items():
+        item = model.input(name)
+        texts.append(
+            f"{item.label} is unknown, so the model's own stand-in was used: "
+            f"{item.describe(value, 4)}."
+        )
+    texts += [
+        f"Recalibrated for {r.who}."
+        for r in model.adjustments
+        if r.when and model.holds(r.when, cases).all()
+    ]
+    return [Notice(kind="caution", text=text) for text in texts]
+
+
 def _extrapolation(model: Model, known: Mapping[str, float]) -> list[Notice]:
     causes = [
         outside_text(item)
@@ -161,7 +231,12 @@ def _extrapolation(model: Model, known: Mapping[str, float]) -> list[Notice]:
     ]
     if not causes and len(known) == len(model.inputs) and model.unusual(repeated(known, 1))[0]:
         causes = [UNUSUAL]
-    text = f"Extrapolation: {'; '.join(causes)}. The result may be wrong."
+    opening = (
+        "Check this"
+        if any(isinstance(i, NumberInput) and i.seen.usual for i in model.inputs)
+        else "Extrapolation"
+    )
+    text = f"{opening}: {'; '.join(causes)}. The result may be wrong."
     return [Notice(kind="extrapolation", text=text)] if causes else []
 
 
@@ -181,7 +256,8 @@ def override(
 ) -> Decision:
     """The clinician's own risk or number, if they give one, sets the band."""
     figure = parse_figure(model.outcome, own, mark) if own.strip() else None
-    band = band if figure is None else model.bands[model.band_index(figure)].name
+    if figure is not None and not model.bands_on_score:
+        band = model.bands[model.band_index(figure)].name
     if band is None:
         raise UserError("Your own judgment is missing.", "Choose a band, or type your own figure.")
     if reason is None:
@@ -205,4 +281,6 @@ def parse_figure(outcome: Outcome, text: str, mark: DecimalMark = ".") -> float:
     """A percentage or, for a number, a value in its unit."""
     if isinstance(outcome, NumberOutcome):
         return parse_number(text, outcome.unit, mark)
+    if isinstance(outcome, SurvivalOutcome) and outcome.rate:
+        return 100 * parse_risk(text, mark)
     return parse_risk(text, mark)

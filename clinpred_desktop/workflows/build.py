@@ -16,13 +16,15 @@ from clinpred_desktop.reports.comparison import comparison_section, usual_thresh
 from clinpred_desktop.reports.content import Report
 from clinpred_desktop.reports.model_report import build_report
 from clinpred_desktop.reports.sections.checks import fit_sections
-from clinpred_desktop.scoring.model import MOST_BANDS, Band, Model, Status
+from clinpred_desktop.scoring.model import MOST_BANDS, Model
 from clinpred_desktop.scoring.outcomes import (
     BinaryOutcome,
     Outcome,
     SurvivalOutcome,
     UnorderedOutcome,
 )
+from clinpred_desktop.scoring.rules import Band
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.values import fold, match_level, tidy, yes_or_no
 from clinpred_desktop.wording import capitalised, listed
 from clinpred_desktop.workflows.preparing import Prepared

@@ -14,7 +14,9 @@ from clinpred_desktop.errors import UserError
 from clinpred_desktop.files import home, make_folder, write_atomically
 from clinpred_desktop.library.library import Library
 from clinpred_desktop.scoring import model_file
-from clinpred_desktop.scoring.model import Model, Status
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.status import Status
+from clinpred_desktop.wording import local_time
 
 if TYPE_CHECKING:
     from clinpred_desktop.casebook.casebook import Casebook
@@ -68,6 +70,14 @@ class Clinic:
     def approval(self, model: Model) -> Approval | None:
         return Doorplate.read(self.folder).approvals.get(model.fingerprint)
 
+    def retired(self) -> set[str]:
+        """By fingerprint."""
+        return {
+            key
+            for key, a in Doorplate.read(self.folder).approvals.items()
+            if a.status is Status.RETIRED
+        }
+
     def status(self, model: Model) -> Status:
         approval = self.approval(model)
         return approval.status if approval else Status.DRAFT
@@ -75,9 +85,22 @@ class Clinic:
     def find_model(self, name: str) -> Model:
         """A file, or a name in the library."""
         path = Path(name)
+        if path.suffix.lower() == ".toml":
+            from clinpred_desktop.workflows.importing import read_model
+
+            return read_model(path)
         if path.suffix.lower() == model_file.SUFFIX or os.path.isfile(name):  # noqa: PTH113
             return model_file.load(path)
         return self.library.named(name)
+
+    def checked_here(self, model: Model) -> str:
+        check = self.library.local_check(model)
+        if check is None:
+            return "Not validated here"
+        return (
+            f"Validated {'internally' if check.internal else 'here'}, "
+            f"{local_time(check.at).partition(',')[0]}"
+        )
 
     def set_up(
         self, name: str, passphrase: str, code: str, shared: Path | None = None

@@ -10,7 +10,8 @@ from clinpred_desktop.fitting.recipe import Recipe
 from clinpred_desktop.library.examples import Example
 from clinpred_desktop.library.history import Run
 from clinpred_desktop.schema import Frozen
-from clinpred_desktop.scoring.model import Band, Model
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.rules import Band
 from clinpred_desktop.spreadsheets.reading import Layout, Reading
 from clinpred_desktop.spreadsheets.table import Table
 

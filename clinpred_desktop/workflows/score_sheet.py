@@ -13,16 +13,18 @@ from clinpred_desktop.reports import scored_sheet
 from clinpred_desktop.reports.content import Format
 from clinpred_desktop.reports.model_facts import INTENDED_USE, model_facts
 from clinpred_desktop.reports.scored_sheet import OutputColumn
-from clinpred_desktop.scoring.arrays import Cases, Flags, Ints
+from clinpred_desktop.scoring.arrays import Cases, Flags, Floats, Ints
 from clinpred_desktop.scoring.estimate import Figures
 from clinpred_desktop.scoring.inputs import NumberInput
-from clinpred_desktop.scoring.model import Model, Status
+from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import (
     PAST_CUTOFF,
     PREDICTION,
     OrderedOutcome,
     UnorderedOutcome,
 )
+from clinpred_desktop.scoring.rounding import interval_title
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.grid import Cells
 from clinpred_desktop.spreadsheets.reading import DATES, DECIMAL, TWIN, Kind
@@ -56,6 +58,8 @@ class Scored:
     status: Status
     table: Table
     figures: Figures
+    bands: Ints
+    points: Floats | None
     problems: Cells
     cautions: Cells
 
@@ -103,8 +107,13 @@ class Scored:
     def _columns(self) -> list[OutputColumn]:
         model = self.model
         scored = (self.problems.codes == 0).astype(np.int32)
-        bands = (model.bands_of(self.figures.estimate) + 1) * scored
+        bands = (self.bands + 1) * scored
         added = [
+            *(
+                []
+                if self.points is None
+                else [OutputColumn("Score", Cells.of_numbers(self.points))]
+            ),
             *_figure_columns(model, self.figures),
             OutputColumn("Band", Cells.of_codes(bands, ["", *(band.name for band in model.bands)])),
             OutputColumn(
@@ -126,17 +135,18 @@ class Scored:
 def _figure_columns(model: Model, figures: Figures) -> Iterator[OutputColumn]:
     """The leading figure first."""
     outcome = model.outcome
-    bounds = "95%" if model.covariance else "stability"
+    bounds = interval_title(model).replace(" prediction", "").removesuffix(" interval")
+    bounds = "stability" if model.stability and not model.covariance else bounds
     for column in sorted(range(len(outcome.names)), key=lambda column: column != outcome.lead):
         name, own = outcome.names[column], figures[:, column]
         if isinstance(outcome, OrderedOutcome | UnorderedOutcome):
             if outcome.kind == "ordered" and column == outcome.score_count - 1:
                 continue  # Reaching the last level is the same as being at it.
             name = f"Chance of {name}"
-        number = model.residuals is not None and column < PAST_CUTOFF
+        number = model.is_rate or (model.is_number and column < PAST_CUTOFF)
         shown_as = Format.FULL if number else Format.PERCENT
         yield OutputColumn(name, Cells.of_numbers(own.estimate), shown_as, max(13, len(name) + 2))
-        if model.residuals and column == PAST_CUTOFF:
+        if np.isnan(own.lower).all() and not (model.covariance and column == 0):
             continue
         kind = "95%" if number and column == PREDICTION else bounds
         for side, values in (("lower", own.lower), ("upper", own.upper)):
@@ -176,10 +186,10 @@ def score_sheet(
         raise Unanswered(general)
 
     problems, cautions = _Remarks(len(table)), _Remarks(len(table))
-    cases = {name: match.values for name, match in matched.items()}
+    cases = model.completed({name: match.values for name, match in matched.items()})
     for item in model.inputs:
         match = matched[item.name]
-        blank = np.isnan(match.values)
+        blank = np.isnan(cases[item.name])
         reasons = [(d.positions, d.without_rows) for d in match.column.doubts]
         doubted = np.zeros(len(table), dtype=bool)
         for rows, _ in reasons:
@@ -203,12 +213,21 @@ def score_sheet(
     cautions.add(unusual & scored & (cautions.codes == 0), f"Extrapolation: {UNUSUAL}.")
     for condition, met in table.restrictions:
         cautions.add(~met & scored, f"The model is for rows where {condition.text}.")
-    lead = model.leading(figures)
-    spans = model.band_index(lead.lower) != model.band_index(lead.upper)
+    for caution in model.cautions:
+        cautions.add((model.holds(caution.when, cases) == 1) & scored, caution.text)
+    for item in (item for item in model.inputs if item.fill is not None):
+        cautions.add(
+            np.isnan(matched[item.name].values) & scored,
+            f"{item.label} is missing, so the model's own stand-in was used.",
+        )
+    bands, points = model.bands_of(figures.estimate, cases), model.points(cases)
+    spans = model.bands_of(figures.lower, cases) != model.bands_of(figures.upper, cases)
+    spans &= model.outcome.kind != "unordered"
     cautions.add(spans & scored, "The interval spans a threshold.")
     for values in (figures.estimate, figures.lower, figures.upper):
         values[~scored] = np.nan
-    return Scored(model, status, table, figures, problems.cells, cautions.cells)
+    points = None if points is None else np.where(scored, points, np.nan)
+    return Scored(model, status, table, figures, bands, points, problems.cells, cautions.cells)
 
 
 def _predict(model: Model, cases: Cases, rows: int, progress: Progress) -> tuple[Figures, Flags]:

@@ -13,8 +13,8 @@ from clinpred_desktop.fitting.recipe import Recipe, Tuning, Validation
 from clinpred_desktop.library.examples import examples
 from clinpred_desktop.reports.case_page import CasePage
 from clinpred_desktop.scoring import model_file
-from clinpred_desktop.scoring.model import Status
 from clinpred_desktop.scoring.outcomes import NumberOutcome
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.spreadsheets.reading import Layout, Reading
 from clinpred_desktop.spreadsheets.sheet import Sheet
 from clinpred_desktop.spreadsheets.sources import read_grid

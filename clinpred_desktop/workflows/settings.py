@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.files import make_folder, write_atomically
@@ -18,6 +18,8 @@ class Settings(Frozen):
     last_model: str = ""
     last_person: str = ""
     recent_files: tuple[str, ...] = ()
+    favourites: tuple[str, ...] = ()  # By name, so that a new version is one too.
+    units: dict[str, str] = Field(default_factory=dict)  # The last chosen, by input.
     appearance: Appearance = "system"
 
     @classmethod

@@ -18,8 +18,9 @@ from clinpred_desktop.reports.model_report import DataUsed, build_report
 from clinpred_desktop.scoring.arrays import Cases
 from clinpred_desktop.scoring.inputs import CategoryInput
 from clinpred_desktop.scoring.links import ShiftLink
-from clinpred_desktop.scoring.model import Model, Status
+from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import Outcome, SurvivalOutcome
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.scoring.terms import features_of
 from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.reading import Kind

@@ -26,7 +26,7 @@ def paint_drivers(
     ink, (start, found) = brush.ink, contributions(model, case)
     forest, what = (
         isinstance(model.predictor, ForestPredictor),
-        "prediction" if model.residuals else "risk",
+        "prediction" if model.is_number else "risk",
     )
     who = (
         "The average patient"
@@ -41,7 +41,7 @@ def paint_drivers(
     middle, reach = (_NAMES + width) / 2, (width - _NAMES) / 2 - 100
     brush.text(middle - 10, 38, "← lowers it", ink.muted, anchor=1)
     brush.text(middle + 10, 38, "raises it →", ink.muted)
-    least = 10.0 ** (2 - decimals_of(model)) if model.residuals else 0.5
+    least = 10.0 ** (2 - decimals_of(model)) if model.is_number else 0.5
     largest, found = max([least, *(abs(one.shift) for one in found)]), found[:most]
     for row, one in enumerate(found):
         y, item = _HEAD + _ROW * (row + 0.5), one.input
@@ -59,7 +59,7 @@ def paint_drivers(
 
 
 def _words(model: Model, shift: float) -> str:
-    if model.residuals:
+    if model.is_number:
         return f"{shift:+z,.{decimals_of(model)}f}".replace("-", "−")
     factor, scale = (
         math.exp(min(abs(shift), 20)),

@@ -33,10 +33,12 @@ def paint_fagan(brush: Brush, area: QRectF, steps: Steps, chosen: int | None, co
         "All together", steps.start, steps.steps[-1].after if steps.steps else steps.start
     )
     shown = together if chosen is None else steps.steps[chosen]
+    shown = steps.steps[0] if len(steps.steps) == 1 else shown
     chances = [steps.start, *(step.after for step in steps.steps)]
     _paint_scales(brush, min(area.height(), 380) - _FOOT, shown, chances, colour)
     _paint_steps(brush, area.width(), steps, together, shown, colour)
-    brush.text(0, area.height() - 9, INDEPENDENCE, brush.ink.muted, room=area.width())
+    if len(steps.steps) > 1:
+        brush.text(0, area.height() - 9, INDEPENDENCE, brush.ink.muted, room=area.width())
 
 
 def _paint_scales(
@@ -88,7 +90,7 @@ def _paint_steps(
     brush.text(ratios, 10, "Ratio", ink.muted, 12, anchor=1)
     brush.text(chances, 10, "Probability", ink.muted, 12, anchor=1)
     start = Step("Base rate", steps.start, steps.start)
-    for index, step in enumerate([start, *steps.steps, *[together] * bool(steps.steps)]):
+    for index, step in enumerate([start, *steps.steps, *[together] * (len(steps.steps) > 1)]):
         y, marked = _HEAD + _ROW * (index + 0.5), step is shown
         if marked:
             brush.box(QRectF(_DRAWING - 8, y - 13, width - _DRAWING + 8, 26), ink.accent_wash, 6)

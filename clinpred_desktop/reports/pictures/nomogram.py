@@ -168,7 +168,7 @@ class NomogramPicture:
 
         foot = self.foot_within(visible)
         self._paint_foot(brush, foot)
-        if len(case) == len(self.nomogram.model.inputs):
+        if len(case) >= len(self.nomogram.model.inputs):
             total = sum(points.values())
             figure = figure_text(
                 self.nomogram.model, float(self.nomogram.figure_at(total)), unit=False
@@ -187,7 +187,14 @@ class NomogramPicture:
 
     def _paint_ruler(self, brush: Brush) -> None:
         ink = brush.ink
-        brush.text(0, 12, "Points", ink.muted, 12)
+        brush.text(
+            0,
+            12,
+            self.nomogram.caption or "Points",
+            ink.muted,
+            11 if self.nomogram.caption else 12,
+            room=_NAMES + 14,
+        )
         for points in range(0, 101, 10):
             x = round(self.x_at(points)) + 0.5
             brush.text(x, 12, str(points), ink.muted, anchor=0.5)
@@ -205,7 +212,7 @@ class NomogramPicture:
             brush.text(self._total_x(total), foot + 10, f"{total:g}", ink.muted, anchor=0.5)
         cuts = self.nomogram.total_at(np.array(model.thresholds))
         for index, (low, high) in enumerate(pairwise(map(self._total_x, [0, *cuts, self._most]))):
-            brush.box(QRectF(low, foot + 43, high - low, 10), ink.band(index, len(model.bands)))
+            brush.box(QRectF(low, foot + 43, high - low, 10), ink.band(index, len(cuts) + 1))
         self._paint_labels(brush, self._figure_labels, foot + 52, ink.muted)
 
     def _paint_row(self, brush: Brush, row: Row, *, faded: bool) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-import numpy as np
 from PySide6.QtCore import QRectF
 
 from clinpred_desktop.reports.pictures.ink import Brush, text_width
@@ -21,16 +20,18 @@ def bar_height(model: Model) -> int:
 
 
 def _ends(model: Model, figure: Estimate | None) -> tuple[float, float]:
-    if model.residuals:
-        reach = [x for one in (model.baseline[0], figure) if one for _, x in one if x is not None]
-        margin = 0.04 * np.ptp([*reach, *model.thresholds])
-        return round_ends(
-            min([*reach, *model.thresholds]) - margin, max([*reach, *model.thresholds]) + margin, 12
-        )
+    if model.is_number or model.is_rate:
+        figures = [*model.baseline[:1], *([figure] if figure else [])]
+        reach = [*(x for one in figures for _, x in one if x is not None), *model.thresholds]
+        if model.is_rate:
+            return round_ends(0, max([15, *reach]))
+        low, high = (min(reach), max(reach)) if reach else (0, 1)
+        margin = 0.04 * (high - low) or abs(high) / 2
+        return round_ends(low - margin, high + margin, 12)
     # For a rare outcome the bar ends early, or everything would crowd into its first inch.
     needed = max(
         2 * model.base_rate,
-        1.5 * (model.bands[-1].start or 0),
+        1.5 * max(model.thresholds, default=0.15 * (not model.baseline)),
         (figure and (figure.upper or figure.estimate)) or 0,
     )
     return 0, next((end for end in (0.02, 0.05, 0.1, 0.25, 0.5) if needed <= end), 1.0)
@@ -50,12 +51,11 @@ def paint_risk_bar(
     bottom, taken = top + _DEPTH, text_width(edge_text(model, start), 11) + _MARGIN
     edges = [start, *model.thresholds, end]
     brush.text(_MARGIN, bottom + 11, edge_text(model, start), ink.muted)
-    for index, (band, (low, high)) in enumerate(zip(model.bands, pairwise(edges), strict=True)):
+    names = [band.name for band in model.bands] if model.thresholds else [""]
+    for index, (name, (low, high)) in enumerate(zip(names, pairwise(edges), strict=True)):
         area = QRectF(x_at(low) + 1, top, max(1, x_at(high) - x_at(low) - 2), _DEPTH)
-        brush.box(area, ink.band(index, len(model.bands)), 4)
-        brush.text(
-            area.center().x(), bottom + 24, band.name, ink.muted, anchor=0.5, room=area.width()
-        )
+        brush.box(area, ink.band(index, len(names)), 4)
+        brush.text(area.center().x(), bottom + 24, name, ink.muted, anchor=0.5, room=area.width())
         label, anchor = edge_text(model, high), 1 if high == end else 0.5
         left = x_at(high) - anchor * text_width(label, 11)
         if left > taken + 4:
@@ -63,9 +63,9 @@ def paint_risk_bar(
             taken = left + text_width(label, 11)
 
     base, label = x_at(model.base_rate), base_rate_text(model)
-    if model.residuals:
+    if model.is_number and model.baseline:
         paint_interval(brush, x_at, _TOP, model.baseline[0], ink.muted, 1.5)
-    else:
+    elif model.baseline:
         brush.line(base, top - 5, base, bottom, ink.muted, 1.2, dashed=True)
     half = text_width(label, 11) / 2
     brush.text(

@@ -1,5 +1,11 @@
 """A points score: each row with the patient's points, then what each total gives."""
 
+from collections.abc import Mapping
+
+from PySide6.QtCore import QRectF
+
+from clinpred_desktop.reports.pictures.ink import Brush, text_width
+from clinpred_desktop.scoring.rounding import figure_name, figure_text
 from clinpred_desktop.scoring.tally import Tally
 
 _ROW, _FOOT, _NAMES, _POINTS = 29, 96, 190, 56
@@ -9,15 +15,23 @@ def tally_height(tally: Tally) -> int:
     return _ROW * len(tally.labels) + _FOOT
 
 
-def paint_tally(brush: Brush, width: float, tally: Tally, known: Mapping[str, float], colour: str) -> None:
+def paint_tally(
+    brush: Brush, width: float, tally: Tally, known: Mapping[str, float], colour: str
+) -> None:
     ink, model, earned = brush.ink, tally.model, tally.earned(known)
-    for index, (label, options, (points, chosen)) in enumerate(zip(tally.labels, tally.options, earned, strict=True)):
+    for index, (label, options, (points, chosen)) in enumerate(
+        zip(tally.labels, tally.options, earned, strict=True)
+    ):
         y, x = _ROW * (index + 0.5), float(_NAMES)
-        brush.text(0, y, label, ink.text, 12, bold=True, room=(_NAMES if options else width - _POINTS) - 10)
+        brush.text(
+            0, y, label, ink.text, 12, bold=True, room=(_NAMES if options else width - _POINTS) - 10
+        )
         share = (width - _NAMES - _POINTS) / max(1, len(options)) - 5
         for place, option in enumerate(options):
             text = f"{option.text}: {option.points:zg}"
-            length = min(text_width(text, 12) + 18, max(share, 60) * 1.3 if len(options) < 5 else share)
+            length = min(
+                text_width(text, 12) + 18, max(share, 60) * 1.3 if len(options) < 5 else share
+            )
             _chip(brush, QRectF(x, y - 11, length, 22), text, colour if place == chosen else "")
             x += length + 5
         if points is not None:
@@ -37,7 +51,12 @@ def paint_tally(brush: Brush, width: float, tally: Tally, known: Mapping[str, fl
         x, inside = _NAMES + place * length, total is not None and one.low <= total <= one.high
         span = f"{one.low:zg}" if one.low == one.high else f"{one.low:zg} to {one.high:zg}"
         brush.text(x + length / 2 - 2, top + 47, span, ink.muted, 12, anchor=0.5)
-        _chip(brush, QRectF(x, top + 60, length - 4, 22), figure_text(model, one.figure, unit=False), colour * inside)
+        _chip(
+            brush,
+            QRectF(x, top + 60, length - 4, 22),
+            figure_text(model, one.figure, unit=False),
+            colour * inside,
+        )
 
 
 def _chip(brush: Brush, area: QRectF, text: str, fill: str) -> None:

@@ -102,7 +102,7 @@ def stability_blocks(model: Model, movement: Movement) -> list[Block]:
     gaps = refits - own
     moves = np.transpose([np.nanquantile(gaps[:, group], [0.5, 0.025, 0.975]) for group in groups])
     crossing = [crossed[:, group].sum() / known[:, group].sum() for group in groups]
-    name, number = figure_name(model), model.residuals is not None
+    name, number = figure_name(model), model.is_number
     ranges = x + moves if number else (x + moves).clip(0, 1)
     across = (number_scale if number else risk_scale)(f"{name}, from this model", ranges)
     charts = (

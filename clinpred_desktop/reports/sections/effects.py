@@ -60,7 +60,7 @@ def effects_table(model: Model) -> Table:
     found, name = effects(model), effect_name(model)
     sizes = [abs(effect.size.estimate or 0) for effect in found]
     shown_as = (
-        Format.FOUR_PLACES if model.residuals and max(sizes, default=1) < 0.5 else Format.TWO_PLACES
+        Format.FOUR_PLACES if model.is_number and max(sizes, default=1) < 0.5 else Format.TWO_PLACES
     )
     # A shrunken or chosen coefficient has no interval that covers.
     columns = (
@@ -122,7 +122,7 @@ def dependence_chart(model: Model, curves: Sequence[Dependence]) -> Chart:
 def _columns(model: Model, of_a_number: int) -> list[tuple[str, int]]:
     if model.outcome.kind == "unordered":
         return [(name, column) for column, name in enumerate(model.outcome.names)]
-    return [("", of_a_number if model.residuals else model.outcome.lead)]
+    return [("", of_a_number if model.is_number else model.outcome.lead)]
 
 
 def _chart(model: Model, item: Input, lines: Sequence[tuple[str, Floats, Figures]]) -> Chart:
@@ -144,7 +144,9 @@ def _chart(model: Model, item: Input, lines: Sequence[tuple[str, Floats, Figures
         across = named_scale("", item.levels)
     else:
         across = number_scale(item.title, lines[0][1])
-    up = (number_scale if model.residuals else risk_scale)(figure_name(model), reach(drawn))
+    up = (number_scale if model.is_number or model.is_rate else risk_scale)(
+        figure_name(model), reach(drawn)
+    )
     many = isinstance(item, CategoryInput) and len(item.levels) > 5
     return Chart(title=item.label, x=across, y=up, series=drawn, sideways=many)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from clinpred_desktop.reports.content import (
     Block,
+    Cell,
     Facts,
     Format,
     Heading,
@@ -21,6 +22,7 @@ from clinpred_desktop.reports.model_facts import model_facts
 from clinpred_desktop.reports.points import points_table, totals_table
 from clinpred_desktop.reports.sections.effects import effect_name, effects_table
 from clinpred_desktop.scoring.additive import additive_parts
+from clinpred_desktop.scoring.equation import SCORE, FormulaPredictor
 from clinpred_desktop.scoring.findings import INDEPENDENCE, has_findings
 from clinpred_desktop.scoring.links import ShiftLink
 from clinpred_desktop.scoring.model import Model
@@ -33,7 +35,8 @@ from clinpred_desktop.scoring.predictors import (
     MultinomialPredictor,
 )
 from clinpred_desktop.scoring.terms import Feature, features_of, group_names
-from clinpred_desktop.values import number_text
+from clinpred_desktop.values import number_text, tidy
+from clinpred_desktop.wording import listed
 
 _MOST_NOMOGRAM_AXES = 40
 
@@ -127,9 +130,33 @@ def _equation(model: Model, predictor: Additive) -> list[Block]:
     return [*blocks, Table.of([Heading(title="Term"), *numbers], rows)]
 
 
+def _formulas(predictor: FormulaPredictor, names: Sequence[str]) -> list[Block]:
+    strata = predictor.strata
+    columns = [
+        Heading(title=stratum.name or "Coefficient", format=Format.FULL) for stratum in strata
+    ]
+    rows: list[list[Cell]] = [[item.formula, *item.coefficients] for item in predictor.items]
+    rows += [
+        [name, *(stratum.constants[name] for stratum in strata)] for name in strata[0].constants
+    ]
+    lines = [
+        *predictor.variables,
+        ("sum", "each term times its coefficient, added up"),
+        (SCORE, predictor.score),
+    ]
+    lines += zip(names, predictor.results, strict=False)
+    return [
+        heading("Equation"),
+        *(Text(text=f"{name} = {tidy(formula)}") for name, formula in lines if formula),
+        Table.of([Heading(title="Term or constant"), *columns], rows),
+    ]
+
+
 def model_section(model: Model) -> Section:
     blocks: list[Block] = [Facts(items=model_facts(model))]
-    if not isinstance(model.predictor, ForestPredictor):
+    if isinstance(model.predictor, FormulaPredictor):
+        blocks += _formulas(model.predictor, model.outcome.names)
+    elif not isinstance(model.predictor, ForestPredictor):
         if model.inputs:
             about = "Each holds the other predictors fixed. They describe association, not cause."
             blocks += [
@@ -138,6 +165,20 @@ def model_section(model: Model) -> Section:
                 note(INDEPENDENCE if has_findings(model) else about),
             ]
         blocks += _equation(model, model.predictor)
+    for rescale in model.adjustments:
+        intercepts = listed([number_text(value, 6) for value in rescale.intercepts], "or")
+        who = rescale.who and f", for {rescale.who}"
+        scale = {"number": "prediction", "survival": "log cumulative hazard"}.get(
+            model.outcome.kind, "log odds"
+        )
+        blocks.append(
+            Text(
+                text=(
+                    f"Then updated{who}: new {scale} = {intercepts} + "
+                    f"{number_text(rescale.slope, 6)} × {scale}."
+                )
+            )
+        )
     return Section(title="Model", blocks=blocks)
 
 
@@ -151,6 +192,8 @@ def nomogram_section(model: Model) -> Section | None:
         nomogram = Nomogram(part)
         blocks += [
             *[heading(title)] * bool(title),
+            *[note(f"For {nomogram.caption}. Assess draws each patient's own.")]
+            * bool(nomogram.caption),
             NomogramOf(model=part.replace(covariance=None, stability=None, envelope=None)),
             heading("Points"),
             points_table(nomogram),

@@ -1,6 +1,6 @@
 """Widgets that show the bedside pictures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QMoveEvent, QPainter, QPaintEvent, QResizeEvent
@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QWidget
 from clinpred_desktop.reports.pictures.fagan import fagan_height, paint_fagan, step_at
 from clinpred_desktop.reports.pictures.ink import Brush
 from clinpred_desktop.reports.pictures.nomogram import NomogramPicture
-from clinpred_desktop.scoring.findings import steps_of
+from clinpred_desktop.scoring.findings import can_start, steps_of
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.nomogram import Axis, Case, Nomogram
+from clinpred_desktop.scoring.sums import settings_of
 from clinpred_desktop.ui import theme
+from clinpred_desktop.wording import listed
 
 Painting = Callable[[Brush, QRectF], None]
 
@@ -46,7 +48,8 @@ class NomogramCanvas(QWidget):
     def __init__(self, model: Model) -> None:
         super().__init__(mouseTracking=True)
         self.setAccessibleName("Nomogram. The Points tab has the same as a table.")
-        self.nomogram = Nomogram(model)
+        self._model, self.nomogram = model, Nomogram(model)
+        self._settings: Sequence[object] = []
         self.draggable = False
         self._case: Case = {}
         self._patient: Case | None = None
@@ -55,6 +58,12 @@ class NomogramCanvas(QWidget):
 
     def mark(self, case: Case, patient: Case | None = None) -> None:
         self._case, self._patient = case, patient
+        settings = [self._model.for_patient(case).starts, *map(case.get, settings_of(self._model))]
+        if self._settings != settings and (
+            self._settings or len(settings) > 1 or self._model.band_rules
+        ):
+            self.nomogram = Nomogram(self._model, case=case)  # This patient's stratum and bands.
+        self._settings = settings
         axes = self.nomogram.axes(case)
         if list(map(id, axes)) != list(map(id, self._axes)):
             self._axes = axes
@@ -76,6 +85,17 @@ class NomogramCanvas(QWidget):
     def paintEvent(self, _event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             brush = Brush(painter, theme.ink())
+            if not can_start(self._model, self._case) and self._case:
+                names = listed([self._model.input(name).label for name in settings_of(self._model)])
+                brush.text(
+                    self.width() / 2,
+                    60,
+                    f"The nomogram depends on {names}.",
+                    brush.ink.muted,
+                    13,
+                    anchor=0.5,
+                )
+                return
             self.picture.paint(brush, self._case, self._patient, self._visible())
 
     def _visible(self) -> QRectF:
@@ -109,12 +129,13 @@ class FaganCanvas(QWidget):
     def __init__(self, model: Model) -> None:
         super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus)
         self.setAccessibleName("Probability nomogram. The Points tab has the same as a table.")
-        self.setMinimumHeight(fagan_height(len(model.inputs)))
+        self.setMinimumHeight(fagan_height(len(model.predictor.term_inputs)))
         self._model, self._what_if = model, False
         self.chosen: int | None = None
-        self.steps = steps_of(model, {})
+        self.mark({})
 
     def mark(self, case: Case, patient: Case | None = None) -> None:
+        self._started = can_start(self._model, case)
         self.steps, self.chosen, self._what_if = (
             steps_of(self._model, case),
             None,
@@ -126,7 +147,18 @@ class FaganCanvas(QWidget):
         ink = theme.ink()
         with QPainter(self) as painter:
             colour = ink.what_if if self._what_if else ink.accent
-            paint_fagan(Brush(painter, ink), QRectF(self.rect()), self.steps, self.chosen, colour)
+            brush = Brush(painter, ink)
+            if self._started:
+                paint_fagan(brush, QRectF(self.rect()), self.steps, self.chosen, colour)
+            else:
+                brush.text(
+                    self.width() / 2,
+                    60,
+                    "This starts from the base rate.",
+                    ink.muted,
+                    13,
+                    anchor=0.5,
+                )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position()

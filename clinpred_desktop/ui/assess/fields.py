@@ -10,14 +10,17 @@ from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
 from clinpred_desktop.ui.assess.view_model import UNKNOWN, FieldState
 from clinpred_desktop.ui.widgets import (
     Choice,
+    Item,
     Segments,
     caption,
     column,
+    icon_button,
     label,
     line_edit,
     named,
     row,
     set_role,
+    tip,
 )
 from clinpred_desktop.values import fold
 
@@ -25,15 +28,33 @@ from clinpred_desktop.values import fold
 class Field(QWidget):
     """A line edit, never a spin box, which has no blank and changes what was typed."""
 
-    def __init__(self, item: Input, enter: Callable[[str], None]) -> None:
+    def __init__(
+        self, item: Input, enter: Callable[[str], None], choose_unit: Callable[[str], None]
+    ) -> None:
         super().__init__()
         self._enter = enter
         self.editor: QLineEdit | Segments | Choice
-        beside = []
+        self.unit: Choice | None = None
+        beside: list[Item] = []
         if isinstance(item, NumberInput):
-            self.editor = line_edit(item.title, f"Developed on {item.seen_text}")
+            self.editor = line_edit(
+                item.title,
+                ""
+                if item.other_units
+                else f"{'Usually' if item.seen.usual else 'Developed on'} {item.seen_text}",
+            )
             self.editor.textEdited.connect(enter)
-            beside = [caption(item.unit)] if item.unit else []
+            if item.other_units:
+                self.unit = Choice(
+                    f"Unit of {item.label}", named(unit.name for unit in item.units), "Unit"
+                )
+                self.unit.setFixedWidth(118)
+                self.unit.picked.connect(choose_unit)
+                # Where one is remembered, Tab goes straight on to the next value.
+                self.unit.setFocusPolicy(
+                    Qt.FocusPolicy.StrongFocus if item.unit_required else Qt.FocusPolicy.ClickFocus
+                )
+            beside = [self.unit or caption(item.unit)] if item.unit else []
         else:
             few = len(item.levels) <= 6 and sum(len(level) + 3 for level in item.levels) <= 38
             self.editor = (
@@ -47,16 +68,29 @@ class Field(QWidget):
         self.unknown.setObjectName("unknown")
         self.unknown.clicked.connect(self._toggle_unknown)
         self.unknown.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.unknown.setToolTip("Show the range of risks that it could mean. Or type ?")
+        self.unknown.setToolTip("Show the range of results that it could mean. Or type ?")
         self.message = label(role="hint")
+        self.help = icon_button(f"About {item.label}", self._toggle_help, "info")
+        self.help.setToolTip(tip(item.help))
+        self.help.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.help.setObjectName("help")
+        self.editor.setAccessibleDescription(item.help)
+        self._explanation = label(item.help, "hint")
         self.setLayout(
             column(
-                row((label(item.label, "strong"), 1), self.unknown),
+                row(
+                    (label(item.label, "strong"), 1),
+                    *[self.help] * bool(item.help),
+                    self.unknown,
+                    spacing=4,
+                ),
+                self._explanation,
                 row((self.editor, 1), *beside),
                 self.message,
                 spacing=2,
             )
         )
+        self._explanation.hide()
         self.setFocusProxy(self.editor)
         # A model with its own level of that name has a better answer than a range.
         if isinstance(item, CategoryInput) and UNKNOWN in map(fold, item.levels):
@@ -70,6 +104,8 @@ class Field(QWidget):
             set_role(self.editor, "invalid" if state.invalid else "")
         else:
             self.editor.select(state.text)
+        if self.unit:
+            self.unit.select(state.unit)
         self.message.setText(state.message)
         set_role(
             self.message,
@@ -85,6 +121,9 @@ class Field(QWidget):
             self._enter("" if clears else UNKNOWN)
             return True
         return False
+
+    def _toggle_help(self) -> None:
+        self._explanation.setVisible(self._explanation.isHidden())
 
     def _toggle_unknown(self) -> None:
         self._enter(UNKNOWN if self.unknown.isChecked() else "")

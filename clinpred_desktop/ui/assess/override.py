@@ -28,18 +28,21 @@ class OverrideDialog(Dialog):
     def __init__(self, parent: QWidget, case: CaseViewModel, mark: DecimalMark) -> None:
         super().__init__(parent, "Record your own judgment")
         self._case, self._mark = case, mark
-        model, shown = case.model, case.assessment
+        shown = case.assessment
         assert shown is not None
+        model = self._model = case.model.for_patient(shown.known)
         bands = [(band_title(model, i), band.name) for i, band in enumerate(model.bands)]
         self.band = Choice("Your band", bands, "Choose")
         outcome = model.outcome
         what, unit = (
             ("number", outcome.unit) if isinstance(outcome, NumberOutcome) else ("risk", "%")
         )
+        what, unit = ("rate", "per 100") if model.is_rate else (what, unit)
         self.figure = line_edit(f"Your {what}, {unit}".strip(", "), "Optional")
         own = panel(titled(f"Or your {what}", row(self.figure, caption(unit))))
-        self.band.picked.connect(self.figure.clear)
-        self.figure.textEdited.connect(self._follow_figure)
+        if not model.bands_on_score:
+            self.band.picked.connect(self.figure.clear)
+            self.figure.textEdited.connect(self._follow_figure)
         self.reasons = {reason: QRadioButton(reason.text) for reason in Reason}
         group, grid = QButtonGroup(self), spaced_grid(8, 2)
         for index, option in enumerate(self.reasons.values()):
@@ -93,12 +96,12 @@ class OverrideDialog(Dialog):
             )
         reason = next((r for r, option in self.reasons.items() if option.isChecked()), None)
         decision = override(
-            self._case.model, self.band.value, self.figure.text(), reason, note, self._mark
+            self._model, self.band.value, self.figure.text(), reason, note, self._mark
         )
         self._case.record(decision, self.accept, self.problem.say)
 
     def _follow_figure(self, text: str) -> None:
-        model = self._case.model
+        model = self._model
         try:
             self.band.select(
                 model.bands[model.band_index(parse_figure(model.outcome, text, self._mark))].name

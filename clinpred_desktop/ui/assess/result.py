@@ -10,6 +10,7 @@ from clinpred_desktop.casebook.records import Assessment
 from clinpred_desktop.reports.pictures import risk_bar
 from clinpred_desktop.reports.result_words import interval_meaning, subject_sentence
 from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.rules import NO_BANDS
 from clinpred_desktop.ui.assess.canvases import Canvas
 from clinpred_desktop.ui.assess.tabs import PictureTabs
 from clinpred_desktop.ui.widgets import (
@@ -69,7 +70,7 @@ class ResultView(QWidget):
         self.setLayout(column(self._summary, (pictures, 1), spacing=10))
 
     def show_waiting(self, reason: str, known: Mapping[str, float]) -> None:
-        model = self._model
+        model = self._model.for_patient(known)
         self._set_mood("figure-blank", what_if=False)
         self.figure.setText("–")
         self.sentence.setText(reason)
@@ -84,7 +85,7 @@ class ResultView(QWidget):
 
     def show_result(self, shown: Assessment, patient: Assessment | None = None) -> None:
         """With `patient`, what is shown is a what-if."""
-        model = self._model
+        model = self._model.for_patient(shown.known)
         self._set_mood("figure-what-if" if patient else "figure", what_if=patient is not None)
         if shown.headline != self.figure.text() and QtGui.QAccessible.isActive():
             QtGui.QAccessible.updateAccessibility(
@@ -92,15 +93,22 @@ class ResultView(QWidget):
             )
         self.figure.setText(shown.headline)
         if patient:
-            changes = [f"{e.label} at {e.text}" for e in shown.entered if e not in patient.entered]
+            changes = [
+                f"{e.label} at {e.text}"
+                for e in shown.entered
+                if e.value != patient.known.get(e.input)
+            ]
             self.sentence.setText(f"With {listed(changes, most=3)}")
             self.interval.setText(f"The patient's own is {patient.headline}")
         else:
             self.sentence.setText(shown.sentence)
             meaning = interval_meaning(model, shown.figure)
             self.interval.setText(capitalised(shown.interval) + (meaning and f": {meaning}"))
-        self.band.setText(shown.band_text)
-        self.action.setText("" if patient else shown.action or "No action has been set for this.")
+        banded = shown.band != NO_BANDS
+        self.band.setText(shown.band_text * banded)
+        self.action.setText(
+            "" if patient or not banded else shown.action or "No action has been set for this."
+        )
         self.steadiness.setText("" if patient else shown.steadiness)
         notices = [n.text for n in shown.notices if not patient or n.kind == "extrapolation"]
         self.notices.say("\n".join(notices), "error" if shown.extrapolated else "warning")

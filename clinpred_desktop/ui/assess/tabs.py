@@ -12,11 +12,15 @@ from clinpred_desktop.reports.pictures.drivers import drivers_height, paint_driv
 from clinpred_desktop.reports.pictures.ink import Brush
 from clinpred_desktop.reports.pictures.people import paint_people
 from clinpred_desktop.reports.pictures.reliance import paint_reliance, reliance_height
+from clinpred_desktop.reports.pictures.tally import paint_tally, tally_height
 from clinpred_desktop.scoring.additive import additive_parts
+from clinpred_desktop.scoring.equation import FormulaPredictor
 from clinpred_desktop.scoring.findings import has_findings
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.nomogram import Case, Nomogram
 from clinpred_desktop.scoring.rounding import crowd_size
+from clinpred_desktop.scoring.sums import settings_of
+from clinpred_desktop.scoring.tally import Tally, has_points
 from clinpred_desktop.ui.assess.canvases import Canvas, FaganCanvas, NomogramCanvas
 from clinpred_desktop.ui.widgets import (
     STRETCH,
@@ -46,11 +50,20 @@ class PictureTabs(QTabWidget):
         self._patient: Case | None = None
         self.nomograms: list[NomogramCanvas] = []
         self.fagan = FaganCanvas(model) if has_findings(model) else None
+        self._tally = Tally(model) if has_points(model) else None
+        self._tallied = Canvas("Each row's points", tally_height(self._tally) if self._tally else 0)
         self._chances = Canvas("Each of the result's figures", chances_height(model))
         self._people = Canvas("The risk as a crowd of people", 150)
         self._drivers = Canvas("What pushes this case up or down", drivers_height(model))
         self._reliance = Canvas("What the forest relies on", reliance_height(model))
-        for canvas in (self._chances, self._people, self._drivers, self._reliance, self.fagan):
+        for canvas in (
+            self._tallied,
+            self._chances,
+            self._people,
+            self._drivers,
+            self._reliance,
+            self.fagan,
+        ):
             if canvas:  # Owned from the start, though not yet shown.
                 canvas.setParent(self)
                 canvas.hide()
@@ -71,32 +84,52 @@ class PictureTabs(QTabWidget):
     def _pages(self) -> dict[str, Callable[[], Item]]:
         model, kind = self._model, self._model.outcome.kind
         forest = model.predictor.kind == "forest"
-        additive = not forest and 0 < len(model.inputs) <= _MOST_AXES
+        additive = not (forest or self._tally) and (
+            self.fagan or 0 < len(model.inputs) <= _MOST_AXES
+        )
+        formula = isinstance(model.predictor, FormulaPredictor)
         wanted: list[tuple[str, object, Callable[[], Item]]] = [
             (
                 chances_title(model),
                 kind in ("ordered", "unordered", "survival") and chances_title(model),
                 lambda: self._chances,
             ),
+            ("Points", self._tally, lambda: self._tallied),
             ("Nomogram", additive, lambda: self.fagan or self._nomograms()),
             ("What drives it", forest, lambda: self._drivers),
-            ("100 people", kind not in ("number", "unordered"), lambda: self._people),
-            ("What drives it", model.inputs, lambda: self._drivers),
+            (
+                "100 people",
+                kind not in ("number", "unordered") and not model.is_rate,
+                lambda: self._people,
+            ),
+            (
+                "What drives it",
+                model.inputs and not self._tally and not (formula and self.fagan),
+                lambda: self._drivers,
+            ),
             (chances_title(model), kind == "number", lambda: self._chances),
             ("Importance", model.provenance.importance, lambda: self._reliance),
-            ("Ratios" if self.fagan else "Points", additive, self._points),
+            (
+                "Ratios" if self.fagan else "Points",
+                additive and not (formula and (self.fagan or settings_of(model))),
+                self._points,
+            ),
             ("About the model", True, lambda: column(facts(model_facts(model)), STRETCH)),
         ]
         return {title: page for title, shown, page in wanted if shown}
 
     def show_case(self, known: Case, shown: Assessment | None, patient: Case | None) -> None:
         """With `patient`, what is shown is a what-if."""
-        model, self._known, self._patient = self._model, known, patient
+        model, self._known, self._patient = self._model.for_patient(known), known, patient
         self._mark()
 
         def colour(brush: Brush) -> str:
             return brush.ink.accent if patient is None else brush.ink.what_if
 
+        if tally := self._tally:
+            self._tallied.draw(
+                lambda b, area: paint_tally(b, area.width(), tally, known, colour(b))
+            )
         lead = model.outcome.lead
         if shown is None:
             for canvas in (self._chances, self._people, self._drivers):

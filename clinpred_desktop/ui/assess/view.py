@@ -10,14 +10,16 @@ from PySide6.QtWidgets import QWidget
 
 from clinpred_desktop.casebook.records import LONGEST_ID
 from clinpred_desktop.errors import UserError
-from clinpred_desktop.scoring.model import Model, Status
+from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.ui.account.gate import when_signed_in
 from clinpred_desktop.ui.assess.fields import Field
 from clinpred_desktop.ui.assess.result import ResultView
 from clinpred_desktop.ui.assess.sharing import SharingButtons
 from clinpred_desktop.ui.assess.view_model import CaseViewModel
+from clinpred_desktop.ui.dialogs import confirm
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.ui.widgets import (
+    STATUS_CHIPS,
     STRETCH,
     Banner,
     Choice,
@@ -31,9 +33,10 @@ from clinpred_desktop.ui.widgets import (
     row,
     scrolling,
     set_role,
+    tip,
     titled,
 )
-from clinpred_desktop.wording import local_time
+from clinpred_desktop.wording import listed, local_time
 from clinpred_desktop.workflows.assess import acceptance
 
 
@@ -50,10 +53,18 @@ class AssessView(QWidget):
         self.models.picked.connect(self._pick_model)
         self.status = label(role="chip")
         self.practice = label("Example, for practice", "chip")
+        self.checked = label(role="chip")
         self.recorded = label("Recorded", "chip-good")
         self.score_sheet = button("Score a sheet…", self._score_sheet, "quiet", "file-spreadsheet")
         header = row(
-            self.models, 4, self.status, self.practice, self.recorded, STRETCH, self.score_sheet
+            self.models,
+            4,
+            self.status,
+            self.practice,
+            self.checked,
+            self.recorded,
+            STRETCH,
+            self.score_sheet,
         )
 
         self.patient = line_edit("Patient ID")
@@ -106,9 +117,26 @@ class AssessView(QWidget):
         return self.case.begun
 
     def _list_models(self) -> None:
-        library = self._session.clinic.library
-        options = [(model.title, model.fingerprint) for model in library.models()]
-        self.models.offer(options, self.case.model.fingerprint)
+        clinic, current, starred = (
+            self._session.clinic,
+            self.case.model,
+            self._session.settings.favourites,
+        )
+        retired = clinic.retired()
+        models = {m.fingerprint: m for m in clinic.library.models() if m.fingerprint not in retired}
+        ordered = sorted(
+            (models | {current.fingerprint: current}).values(), key=lambda m: m.name not in starred
+        )
+        options = [(f"{'★ ' * (m.name in starred)}{m.title}", m.fingerprint) for m in ordered]
+        self.models.offer(options, current.fingerprint)
+        self._show_check()
+
+    def _show_check(self) -> None:
+        clinic, model = self._session.clinic, self.case.model
+        check = None if model.example else clinic.library.local_check(model)
+        self.checked.setVisible(not model.example)
+        self.checked.setText(clinic.checked_here(model))
+        self.checked.setToolTip(tip(check.verdict) if check else "")
 
     def _pick_model(self, fingerprint: str) -> None:
         self.case.use(self._session.clinic.library.get(fingerprint) or self.case.model)
@@ -119,18 +147,29 @@ class AssessView(QWidget):
         if model is not self._shown_model:
             self._shown_model = model
             self.fields = {
-                item.name: Field(item, partial(case.enter, item.name)) for item in model.inputs
+                item.name: Field(
+                    item, partial(case.enter, item.name), partial(case.choose_unit, item.name)
+                )
+                for item in model.inputs
             }
             refill(self._form, [*self.fields.values(), STRETCH])
             self.result = ResultView(model, live=True)
             self.result.supposed.connect(case.suppose)
             self.result.returned.connect(case.back_to_patient)
             refill(self._right, [self.result])
-            editors = [field.editor for field in self.fields.values()]
+            editors = [
+                part
+                for field in self.fields.values()
+                for part in (field.editor, field.unit)
+                if part
+            ]
             for first, second in pairwise([self.patient, *editors, self.accept, self.override]):
                 self.setTabOrder(first, second)
         self.models.select(model.fingerprint)
+        if self.models.value != model.fingerprint:  # It is retired, or is for this patient alone.
+            self._list_models()
         self.practice.setVisible(model.example)
+        self._show_check()
         self._population.setText(f"For {model.outcome.population}")
         self._population.setVisible(bool(model.outcome.population))
         self.patient.setPlaceholderText("Invented when you record" if model.example else "")
@@ -143,7 +182,10 @@ class AssessView(QWidget):
 
     def _show_case(self) -> None:
         case = self.case
+        wanted = {item.name for item in case.asked}
         for name, field in self.fields.items():
+            if field.isHidden() == (name in wanted) and case.model.input(name).asked_if:
+                field.setVisible(name in wanted)
             field.show_state(case.fields[name])
             field.setEnabled(case.editable)
         if case.what_if:
@@ -153,7 +195,7 @@ class AssessView(QWidget):
         else:
             self.result.show_waiting(case.waiting_for, case.known)
         self.status.setText(case.status.text)
-        set_role(self.status, "chip-good" if case.status is Status.APPROVED else "chip-warning")
+        set_role(self.status, STATUS_CHIPS[case.status])
         self.patient.setEnabled(not case.patient_is_fixed)
         self.sharing.setEnabled(case.shareable)
         self.override.setEnabled(case.can_record)
@@ -166,6 +208,8 @@ class AssessView(QWidget):
                 f"Saved{where}. {saved.decision.text}. {saved.clinician}, {local_time(saved.at)}.",
                 "good",
             )
+        elif barred := case.bar_to_recording:
+            self.message.say(barred)
         else:
             self.message.say("A what-if cannot be recorded." if case.what_if else "", "info")
 
@@ -182,7 +226,19 @@ class AssessView(QWidget):
             set_role(self.patient, "invalid")
             self.patient.setFocus()
             return
-        record() if self.case.model.example else when_signed_in(self, self._session, record)
+        signed = (
+            record
+            if self.case.model.example
+            else partial(when_signed_in, self, self._session, record)
+        )
+        if queried := self.case.queried:
+            text = (
+                f"{listed(queried)}, which is outside the usual range. Check the value "
+                "and its unit."
+            )
+            confirm(self, "Is this right?", text, "It is right", signed)
+        else:
+            signed()
 
     def _accept(self) -> None:
         if self.case.assessment:

@@ -2,21 +2,24 @@
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from clinpred_desktop.casebook.records import Assessment, Case, Decision, checked_id
+from clinpred_desktop.casebook.records import Assessment, Case, Decision, checked_id, not_in_use
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
 from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.syntax import parse
+from clinpred_desktop.scoring.units import split_unit
 from clinpred_desktop.ui.jobs import Failed
 from clinpred_desktop.ui.session import Session
+from clinpred_desktop.values import UNKNOWN as UNKNOWN_WORDS
 from clinpred_desktop.values import fold, match_level
 from clinpred_desktop.wording import listed
-from clinpred_desktop.workflows.assess import assess, read_value
+from clinpred_desktop.workflows.assess import asked, assess, read_value
 
 if TYPE_CHECKING:
     from clinpred_desktop.reports.case_page import CasePage
@@ -29,6 +32,7 @@ class FieldState:
     text: str = ""
     message: str = ""
     invalid: bool = False
+    unit: str | None = None  # Where there is a choice.
 
 
 class CaseViewModel(QObject):
@@ -42,9 +46,7 @@ class CaseViewModel(QObject):
         self._session = session
         self._saving = session.casebook_job(self)
         self._saving.busy_changed.connect(self.changed)
-        library = session.clinic.library
-        last = session.settings.last_model
-        self.model = (library.get(last) if last else None) or library.models()[0]
+        self.model = session.clinic.library.open(session.settings.last_model)
         self.new_case()
         session.library_changed.connect(self._refresh_status)
 
@@ -53,6 +55,7 @@ class CaseViewModel(QObject):
             return
         self.patient, self._named = "", False
         self._typed: dict[tuple[bool, str, str], str] = {}  # This patient's, under any model.
+        self._units: dict[tuple[bool, str, str], str] = {}
         self._case_ids: dict[str, str] = {}
         self._recorded: dict[str, Case] = {}
         self._lay_out_form()
@@ -60,7 +63,8 @@ class CaseViewModel(QObject):
     def use(self, model: Model) -> None:
         if not self._saving.busy:
             self.model = model
-            self._session.remember(last_model=model.fingerprint)
+            if key := self._session.clinic.library.key(model):
+                self._session.remember(last_model=key)
             self._lay_out_form()
 
     @property
@@ -101,7 +105,35 @@ class CaseViewModel(QObject):
 
     @property
     def can_record(self) -> bool:
-        return self.shareable and self.editable
+        return self.shareable and self.editable and self.status.in_use
+
+    @property
+    def asked(self) -> list[Input]:
+        """An input that waits on another is left off the form until it is known to be needed."""
+        return [
+            item
+            for item in asked(self.model, self.known)
+            if not item.asked_if or self._values.keys() >= set(parse(item.asked_if).names)
+        ]
+
+    @property
+    def queried(self) -> list[str]:
+        """Values past the usual range, which may be slips and have to be confirmed."""
+        numbers = (
+            i
+            for i in self.asked
+            if isinstance(i, NumberInput) and i.seen.usual and i.name in self.known
+        )
+        return [
+            f"{i.label} is {i.describe(self.known[i.name], 5)}"
+            for i in numbers
+            if i.extrapolated(np.array(self.known[i.name]))
+        ]
+
+    @property
+    def bar_to_recording(self) -> str:
+        approval = None if self.status.in_use else self._session.clinic.approval(self.model)
+        return str(not_in_use(approval)) if approval else ""
 
     def enter(self, name: str, text: str) -> None:
         if self.editable:
@@ -110,10 +142,19 @@ class CaseViewModel(QObject):
             self._read(item, text)
             self._recalculate()
 
+    def choose_unit(self, name: str, unit: str) -> None:
+        item = self.model.input(name)
+        if self.editable and isinstance(item, NumberInput):
+            self._units[self._key(item)] = unit
+            if not item.unit_required:
+                self._session.remember(units=self._session.settings.units | {_unit_key(item): unit})
+            self._read(item, self.fields[name].text)
+            self._recalculate()
+
     def suppose(self, values: dict[str, float]) -> None:
-        if self.assessment and len(self.known) == len(self.model.inputs):
-            supposed = (self.what_if.known if self.what_if else self.known) | values
-            same = supposed == self.known
+        if self.assessment and self.assessment.figure.estimate is not None:
+            supposed = (self.what_if or self.assessment).known | values
+            same = supposed == self.assessment.known
             self.what_if = None if same else assess(self.model, self.status, supposed)
             self.changed.emit()
 
@@ -164,7 +205,12 @@ class CaseViewModel(QObject):
             if isinstance(item, CategoryInput) and text != UNKNOWN:
                 position = match_level(text, item.levels)
                 text = "" if position is None else item.levels[position]
-            self._read(item, kept.get(item.name, text))
+            self._read(
+                item,
+                kept.get(item.name, text).partition(" (")[0]
+                if isinstance(item, NumberInput)
+                else kept.get(item.name, text),
+            )
         self._work_out()
         self.form_replaced.emit()
         self.changed.emit()
@@ -174,20 +220,43 @@ class CaseViewModel(QObject):
         unit = fold(item.unit) if isinstance(item, NumberInput) else item.kind
         return self.model.example, fold(item.label), unit
 
+    def _unit_of(self, item: Input) -> str | None:
+        if not (isinstance(item, NumberInput) and item.other_units):
+            return None
+        usual = (
+            None
+            if item.unit_required
+            else self._session.settings.units.get(_unit_key(item), item.unit)
+        )
+        unit = item.unit_named(self._units.get(self._key(item)) or usual or "")
+        return unit.name if unit else None
+
+    def _with_unit(self, item: Input, text: str) -> str:
+        """A unit that is typed comes before the one that is chosen."""
+        unit = self._unit_of(item)
+        return (
+            f"{text} {unit}"
+            if unit and not split_unit(text)[1] and fold(text) not in UNKNOWN_WORDS
+            else text
+        )
+
     def _read(self, item: Input, text: str) -> None:
         self._values.pop(item.name, None)
-        state = FieldState(text)
+        state = FieldState(text, unit=self._unit_of(item))
         try:
             if text.strip():
-                value = self._values[item.name] = read_value(item, text, self._session.mark)
+                value = self._values[item.name] = read_value(
+                    item, self._with_unit(item, text), self._session.mark
+                )
                 if (
                     isinstance(item, NumberInput)
                     and value is not None
                     and item.extrapolated(np.array(value))
                 ):
-                    state = FieldState(text, f"Outside the development data: {item.seen_text}")
+                    span = f"{item.seen_text} {item.unit * bool(item.other_units)}".strip()
+                    state = replace(state, message=f"Outside {item.range_name}: {span}")
         except UserError as error:
-            state = FieldState(text, str(error), invalid=True)
+            state = replace(state, message=str(error), invalid=True)
         self.fields[item.name] = state
 
     def _recalculate(self) -> None:
@@ -197,16 +266,23 @@ class CaseViewModel(QObject):
     def _work_out(self) -> None:
         self.what_if = None
         self.assessment = self.recorded.assessment if self.recorded else None
-        lacking = [item for item in self.model.inputs if item.name not in self._values]
+        lacking = [item for item in self.asked if item.name not in self._values]
         invalid = [item.label for item in lacking if self.fields[item.name].invalid]
         names = listed(invalid or [item.label for item in lacking], most=4)
         self.waiting_for = f"{'Correct' if invalid else 'Enter'} {names} to see the result."
         if not lacking and not self.recorded:
             try:
-                self.assessment = assess(self.model, self.status, self._values)
+                typed = {
+                    i.name: self._with_unit(i, self.fields[i.name].text) for i in self.model.inputs
+                }
+                self.assessment = assess(self.model, self.status, self._values, typed)
             except UserError as error:
                 self.waiting_for = str(error)
 
     def _refresh_status(self) -> None:
         self.status = self._session.clinic.status(self.model)
         self._recalculate()
+
+
+def _unit_key(item: NumberInput) -> str:
+    return f"{fold(item.label)} {fold(item.unit)}"

@@ -10,9 +10,9 @@ from clinpred_desktop.errors import UserError
 from clinpred_desktop.reports.content import Table
 from clinpred_desktop.reports.pictures import risk_bar
 from clinpred_desktop.reports.sections.decisions import band_table
-from clinpred_desktop.scoring.model import Band
 from clinpred_desktop.scoring.outcomes import NumberOutcome
 from clinpred_desktop.scoring.rounding import edge_text
+from clinpred_desktop.scoring.rules import Band
 from clinpred_desktop.ui.assess.canvases import Canvas
 from clinpred_desktop.ui.build.view_model import BuildViewModel
 from clinpred_desktop.ui.report.table import TableView

@@ -12,9 +12,12 @@ from clinpred_desktop.errors import Progress, UserError
 from clinpred_desktop.files import check_writable
 from clinpred_desktop.fitting.comparison import Comparison, Entry, compare
 from clinpred_desktop.fitting.recipe import REFITS
+from clinpred_desktop.library.library import LocalCheck
 from clinpred_desktop.reports.content import Report
+from clinpred_desktop.reports.plain_words import reading
 from clinpred_desktop.scoring import model_file
-from clinpred_desktop.scoring.model import Band, Model
+from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.rules import Band
 from clinpred_desktop.ui.build.question_model import QuestionViewModel
 from clinpred_desktop.ui.jobs import Failed
 from clinpred_desktop.ui.report.viewer import load_charts
@@ -165,9 +168,9 @@ class BuildViewModel(QObject):
         if table is None or not isinstance(source, Path):
             return
         draft = Draft(recipe=recipe, name=self.name, bands=self.bands) if recipe else None
-        reading = drafts.without_cells(table, draft)
+        kept = drafts.without_cells(table, draft)
         work = Unfinished(
-            path=str(source.resolve()), layout=self.sheet.layout, reading=reading, draft=draft
+            path=str(source.resolve()), layout=self.sheet.layout, reading=kept, draft=draft
         )
         if not self.session.workers.closing.is_set():
             self.session.workers.casebook.submit(
@@ -207,6 +210,16 @@ class BuildViewModel(QObject):
             model = library.add(built.model)
             if not library.reports(model):
                 keep_report(library, model, self.report_of(built))
+                verdict = " ".join(reading(built.evaluation))
+                library.note_check(
+                    model,
+                    LocalCheck(
+                        at=model.provenance.created,
+                        rows=model.provenance.rows,
+                        verdict=verdict,
+                        internal=True,
+                    ),
+                )
             return model
 
         def saved(model: Model) -> None:

@@ -1,20 +1,23 @@
 """Models: each model's facts, status and reports."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
 
+from clinpred_desktop.library.library import is_published
 from clinpred_desktop.reports.content import Report
 from clinpred_desktop.reports.model_facts import model_facts
-from clinpred_desktop.scoring.model import Status
 from clinpred_desktop.ui.account.gate import when_signed_in
-from clinpred_desktop.ui.dialogs import MODEL, ask_open, ask_save, confirm
+from clinpred_desktop.ui.dialogs import MODEL, Dialog, ask_open, ask_save
+from clinpred_desktop.ui.models.govern import VERBS, BaseRateDialog, StatusDialog
 from clinpred_desktop.ui.models.view_model import LibraryViewModel
 from clinpred_desktop.ui.report.viewer import ReportDialog
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.ui.widgets import (
+    STATUS_CHIPS,
     STRETCH,
     Banner,
     button,
@@ -23,14 +26,18 @@ from clinpred_desktop.ui.widgets import (
     column,
     facts,
     label,
+    line_edit,
+    menu_button,
     refill,
     row,
     scrolling,
     set_role,
-    tip,
 )
-from clinpred_desktop.wording import listed
 from clinpred_desktop.workflows.exports import kept_reports
+from clinpred_desktop.workflows.importing import read_model
+from clinpred_desktop.workflows.versions import needs_base_rate
+
+Actions = Mapping[str, Callable[[], object]]
 
 
 class ModelsView(QWidget):
@@ -40,6 +47,9 @@ class ModelsView(QWidget):
         super().__init__()
         self._session = session
         self.library = library = LibraryViewModel(session, self)
+        self.search = line_edit("Search the models", "Search by name or specialty")
+        self.search.setClearButtonEnabled(True)
+        self.search.textChanged.connect(library.search)
         self.list = QListWidget()
         self.list.setAccessibleName("Models")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -47,6 +57,7 @@ class ModelsView(QWidget):
         self._name, self.status, self.message = label(role="title"), label(role="chip"), Banner()
         self._problems = Banner()
         self._details = column(spacing=10)
+        self.favourite = button("", library.toggle_favourite, "quiet")
         self.use = button(
             "Assess a case",
             lambda: session.model_wanted.emit(library.current),
@@ -54,31 +65,28 @@ class ModelsView(QWidget):
             "stethoscope",
         )
         self.validate = button("Validate on my data…", self._validate, icon="flask-conical")
-        self.approve = button(
-            "Approve…", lambda: when_signed_in(self, session, self._confirm), icon="shield-check"
-        )
-        self.replay = button("Refit to a file…", self._replay, icon="rotate-ccw")
-        self.replay.setToolTip(tip("Replay its recipe in Build, on the same file or a newer one."))
-        self.export = button("Export…", self._export, icon="download")
+        self.govern = _listing_button("Status", "shield-check", self._statuses)
+        self.more = _listing_button("More", "settings-2", self._further)
         self.add = button("Import a model…", self._import, icon="upload")
-        right = card(
-            row((self._name, 1), self.status),
-            row(self.use, self.validate, self.approve, self.replay, self.export, STRETCH),
+        self._right = card(
+            row((self._name, 1), self.favourite, self.status),
+            row(self.use, self.validate, self.govern, self.more, STRETCH),
             self.message,
             (scrolling(self._details), 1),
             spacing=14,
             margin=20,
         )
-        body = row(card(self.list, width=330, margin=8), (right, 1), spacing=10)
+        body = row(card(self.search, self.list, width=350, margin=8), (self._right, 1), spacing=10)
         header = row(caption("Models", "title"), STRETCH, self.add)
         self.setLayout(column(header, self._problems, (body, 1), spacing=10, margin=12))
-        self.setFocusProxy(self.list)
+        self.setFocusProxy(self.search)
         library.changed.connect(self._show_list)
         library.said.connect(self.message.say)
         self._show_list()
 
     def open_file(self, path: Path) -> None:
-        self.library.add_file(path)
+        self.search.clear()
+        self.library.add(lambda: read_model(path))
 
     def _show_list(self) -> None:
         library = self.library
@@ -86,11 +94,23 @@ class ModelsView(QWidget):
             self.list.clear()
             for model in library.models:
                 standing = "Example" if model.example else library.status(model).text
-                item = QListWidgetItem(f"{model.name}\nVersion {model.version} · {standing}")
-                item.setSizeHint(QSize(0, 56))
+                about = (
+                    model.provenance.specialty
+                    if is_published(model)
+                    else f"Version {model.version}"
+                )
+                item = QListWidgetItem(
+                    f"{'★ ' * library.is_favourite(model)}{model.name}\n{about} · "
+                    f"{standing.partition(',')[0]}"
+                )
+                item.setSizeHint(QSize(0, 54))
                 self.list.addItem(item)
-        self.list.setCurrentRow(library.models.index(library.current))
-        self._problems.say(library.problems, "warning")
+        self._right.setEnabled(bool(library.models))
+        if library.models:
+            self.list.setCurrentRow(library.models.index(library.current))
+        self._problems.say(
+            library.problems or "No model matches those words." * (not library.models), "warning"
+        )
 
     def _select(self, index: int) -> None:
         library = self.library
@@ -98,8 +118,9 @@ class ModelsView(QWidget):
         status = library.status(model)
         self._name.setText(model.title)
         self.status.setText(status.text)
-        set_role(self.status, "chip-good" if status is Status.APPROVED else "chip-warning")
-        self.approve.setVisible(library.can_approve)
+        set_role(self.status, STATUS_CHIPS[status])
+        self.favourite.setText("★ Favourite" if library.is_favourite(model) else "☆ Favourite")
+        self.govern.setVisible(bool(library.moves))
         self.message.say()
         reports = kept_reports(self._session.clinic.library, model)
         links = [
@@ -111,7 +132,7 @@ class ModelsView(QWidget):
         refill(
             self._details,
             [
-                facts([("Status", library.standing), *model_facts(model)]),
+                facts([*library.standing, *model_facts(model)]),
                 8,
                 label("Reports", "heading"),
                 column(*links, spacing=0) if links else nothing,
@@ -119,12 +140,37 @@ class ModelsView(QWidget):
             ],
         )
 
+    def _statuses(self) -> Actions:
+        return {
+            f"{VERBS[status]}…": partial(
+                self.as_lead, partial(StatusDialog, self, self.library, status)
+            )
+            for status in self.library.moves
+        }
+
+    def _further(self) -> Actions:
+        model, actions = self.library.current, {}
+        if needs_base_rate(model):
+            dialog = partial(BaseRateDialog, self, self.library, self._session.mark)
+            actions["Set the local base rate…"] = partial(self.as_lead, dialog)
+        replay = {"Refit to a file…": self._replay} if model.provenance.recipe else {}
+        return {**actions, **replay, "Export…": self._export}
+
+    def as_lead(self, make: Callable[[], Dialog]) -> None:
+        def go_on() -> None:
+            if self._session.user and self._session.user.lead:
+                make().open()
+            else:
+                self.message.say("Only a lead can do that. Ask one to sign in.")
+
+        when_signed_in(self, self._session, go_on)
+
     def _show_report(self, report: Report) -> None:
         status = self.library.status(self.library.current)
         ReportDialog(self, self._session, report.replace(status=status)).open()
 
     def _import(self) -> None:
-        if path := ask_open(self, "Import a model", MODEL):
+        if path := ask_open(self, "Import a model", "Models (*.clinpred *.toml)"):
             self.open_file(path)
 
     def _export(self) -> None:
@@ -144,18 +190,15 @@ class ModelsView(QWidget):
 
         ValidateDialog(self, self._session, self.library.current).open()
 
-    def _confirm(self) -> None:
-        if not (self._session.user and self._session.user.lead):
-            self.message.say("Only a lead can approve a model. Ask one to sign in.")
-            return
-        model = self.library.current
-        idle = [band.name for band in model.bands if not band.action]
-        paragraphs = [
-            f"{model.title} will show as approved for use in this clinic. The "
-            "casebook logs your name and the time.",
-            *model.provenance.notes,
-            *([f"There is no action for {listed(idle, 'or')}."] if idle else []),
-        ]
-        confirm(
-            self, "Approve this model?", "\n\n".join(paragraphs), "Approve", self.library.approve
-        )
+
+def _listing_button(text: str, icon: str, actions: Callable[[], Actions]) -> QPushButton:
+    """Its menu is filled when it is opened."""
+    made = menu_button(text, icon, {})
+
+    def fill_menu() -> None:
+        made.menu().clear()
+        for name, action in actions().items():
+            made.menu().addAction(name, action)
+
+    made.menu().aboutToShow.connect(fill_menu)
+    return made
