@@ -55,7 +55,7 @@ def paint_tally(
             brush,
             QRectF(x, top + 60, length - 4, 22),
             figure_text(model, one.figure, unit=False),
-            colour * inside,
+            colour if inside else "",
         )
 
 
