@@ -49,7 +49,7 @@ class AssessView(QWidget):
 
         self.models = Choice("Model", [(case.model.title, case.model.fingerprint)])
         self.models.setProperty("role", "title")
-        self.models.setFixedWidth(440)
+        self.models.setMaximumWidth(600)
         self.models.picked.connect(self._pick_model)
         self.status = label(role="chip")
         self.practice = label("Example, for practice", "chip")
@@ -57,7 +57,7 @@ class AssessView(QWidget):
         self.recorded = label("Recorded", "chip-good")
         self.score_sheet = button("Score a sheet…", self._score_sheet, "quiet", "file-spreadsheet")
         header = row(
-            self.models,
+            (self.models, 100),
             4,
             self.status,
             self.practice,

@@ -94,14 +94,14 @@ class ModelsView(QWidget):
             self.list.clear()
             for model in library.models:
                 standing = "Example" if model.example else library.status(model).text
+                standing = standing.partition(",")[0] + " · Of judgment" * model.outcome.judgment
                 about = (
                     model.provenance.specialty
                     if is_published(model)
                     else f"Version {model.version}"
                 )
                 item = QListWidgetItem(
-                    f"{'★ ' * library.is_favourite(model)}{model.name}\n{about} · "
-                    f"{standing.partition(',')[0]}"
+                    f"{'★ ' * library.is_favourite(model)}{model.name}\n{about} · {standing}"
                 )
                 item.setSizeHint(QSize(0, 54))
                 self.list.addItem(item)
