@@ -102,8 +102,25 @@ def make_parser() -> ArgumentParser:
         "words", nargs="*", default=[], metavar="WORD", help="of a name or a specialty"
     )
 
+    _import_options(command("import", "Add a model to the library, or convert one to a file."))
+
     command("self-test", "Load, fit, score, record and export, in a scratch folder.")
     return parser
+
+
+def _import_options(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help="a .clinpred, a .toml definition or a .joblib")
+    parser.add_argument("--out", type=Path, metavar="MODEL.clinpred", help="instead of the library")
+    words = parser.add_argument_group("what a .joblib does not say")
+    words.add_argument("--name", default="", help="the model's name")
+    words.add_argument("--event", default="", metavar="CLASS", help="which of two is the event")
+    words.add_argument("--happens", default="", help="completes “about 24 ...”, as in “die”")
+    words.add_argument("--measures", default="", help="what the number, or the classes, are of")
+    words.add_argument("--population", default="", help="in whom it predicts")
+    _many(words, "--rename", "COL=NAME", "unnamed columns are x1, x2 and so on")
+    _many(words, "--label", "COL=TEXT", "what the form calls a column")
+    _many(words, "--unit", "COL=TEXT", "the unit of a column, or of “outcome”")
+    _many(words, "--range", "COL=LOW:HIGH", "a number's usual range")
 
 
 def _recipe_options(parser: ArgumentParser) -> None:

@@ -13,6 +13,23 @@ from clinpred_desktop.scoring.arrays import Cases, Floats, size_of
 from clinpred_desktop.scoring.inputs import MOST_LEVELS, CategoryInput, Input
 from clinpred_desktop.values import number_text
 
+MOST_SCALINGS = 5
+
+
+class Scaling(Frozen):
+    """One of an imported model's scalers. A tree's cut can turn on the last digit of the result."""
+
+    centre: float = 0
+    divisor: float = Field(default=1, gt=0)
+    factor: float = Field(default=1, gt=0)
+    offset: float = 0
+
+    def apply(self, values: Floats) -> Floats:
+        return (values - self.centre) / self.divisor * self.factor + self.offset
+
+    def invert(self, values: Floats) -> Floats:
+        return (values - self.offset) / self.factor * self.divisor + self.centre
+
 
 class Feature(Frozen):
     """One input, coded: dummies for its levels or bands; or the number, its log, or a spline."""
@@ -24,6 +41,9 @@ class Feature(Frozen):
     cuts: tuple[float, ...] = Field(default=(), max_length=MOST_LEVELS)  # Where bands start.
     # A finding has a dummy for its first level too, so that each is a log likelihood ratio.
     finding: bool = False
+    # For an imported forest, whose trees split on scaled numbers, and on any level's dummy.
+    scalings: tuple[Scaling, ...] = Field(default=(), max_length=MOST_SCALINGS)
+    every_level: bool = False
 
     @model_validator(mode="after")
     def _has_one_usable_shape(self) -> Self:
@@ -42,16 +62,22 @@ class Feature(Frozen):
 
     @property
     def width(self) -> int:
-        return max(self.groups - (not self.finding), len(self.knots) - 1, 1)
+        return max(self.groups - self._first_dummy, len(self.knots) - 1, 1)
+
+    @property
+    def _first_dummy(self) -> int:
+        return 0 if self.finding or self.every_level else 1
 
     def transform(self, values: Floats) -> Floats:
+        for scaling in self.scalings:
+            values = scaling.apply(values)
         return values if self.log_shift is None else np.log(values + self.log_shift)
 
     def group_of(self, values: Floats) -> Floats:
         return np.searchsorted(self.cuts, values, "right") + 0 * values if self.cuts else values
 
     def columns(self, values: Floats) -> Floats:
-        first = int(not self.finding)
+        first = self._first_dummy
         if values.ndim == 2:  # An imputed category is a share of each level.
             return values[:, first:]
         if self.groups:

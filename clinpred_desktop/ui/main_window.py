@@ -16,13 +16,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QButtonGroup, QMainWindow, QMenu, QStackedWidget, QToolButton
 
-from clinpred_desktop.scoring import model_file
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.ui import theme
 from clinpred_desktop.ui.account.lock import IdleLock
 from clinpred_desktop.ui.account.menu import fill_account_menu
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.ui.widgets import STRETCH, column, emblem, literal, panel, row
+from clinpred_desktop.workflows.importing import is_model
 
 PLACES = {
     "Assess": "stethoscope",
@@ -85,9 +85,7 @@ class MainWindow(QMainWindow):
         return self._places[name]
 
     def open_file(self, path: Path) -> None:
-        self.go(
-            "Models" if path.suffix.lower() in (model_file.SUFFIX, ".toml", ".joblib") else "Build"
-        ).open_file(path)
+        self.go("Models" if is_model(path) else "Build").open_file(path)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()

@@ -11,7 +11,7 @@ from clinpred_desktop.library.library import is_published
 from clinpred_desktop.reports.content import Report
 from clinpred_desktop.reports.model_facts import model_facts
 from clinpred_desktop.ui.account.gate import when_signed_in
-from clinpred_desktop.ui.dialogs import MODEL, Dialog, ask_open, ask_save
+from clinpred_desktop.ui.dialogs import MODEL, Dialog, ask_open, ask_save, confirm
 from clinpred_desktop.ui.models.govern import VERBS, BaseRateDialog, StatusDialog
 from clinpred_desktop.ui.models.view_model import LibraryViewModel
 from clinpred_desktop.ui.report.viewer import ReportDialog
@@ -20,6 +20,7 @@ from clinpred_desktop.ui.widgets import (
     STATUS_CHIPS,
     STRETCH,
     Banner,
+    Item,
     button,
     caption,
     card,
@@ -33,8 +34,9 @@ from clinpred_desktop.ui.widgets import (
     scrolling,
     set_role,
 )
+from clinpred_desktop.wording import shortened
 from clinpred_desktop.workflows.exports import kept_reports
-from clinpred_desktop.workflows.importing import read_model
+from clinpred_desktop.workflows.importing import PATTERNS, is_pipeline, read_model
 from clinpred_desktop.workflows.versions import needs_base_rate
 
 Actions = Mapping[str, Callable[[], object]]
@@ -57,6 +59,7 @@ class ModelsView(QWidget):
         self._name, self.status, self.message = label(role="title"), label(role="chip"), Banner()
         self._problems = Banner()
         self._details = column(spacing=10)
+        self.versions: list[QPushButton] = []
         self.favourite = button("", library.toggle_favourite, "quiet")
         self.use = button(
             "Assess a case",
@@ -86,10 +89,18 @@ class ModelsView(QWidget):
 
     def open_file(self, path: Path) -> None:
         self.search.clear()
-        self.library.add(lambda: read_model(path))
+        if is_pipeline(path):
+            from clinpred_desktop.ui.models.import_dialog import ImportDialog
+
+            ImportDialog(self, self._session, path, self.library).open()
+        else:
+            self.library.add(lambda: read_model(path))
 
     def _show_list(self) -> None:
         library = self.library
+        if self.search.text() != library.words:
+            with QSignalBlocker(self.search):
+                self.search.setText(library.words)
         with QSignalBlocker(self.list):
             self.list.clear()
             for model in library.models:
@@ -133,12 +144,28 @@ class ModelsView(QWidget):
             self._details,
             [
                 facts([*library.standing, *model_facts(model)]),
+                *self._history(),
                 8,
                 label("Reports", "heading"),
                 column(*links, spacing=0) if links else nothing,
                 STRETCH,
             ],
         )
+
+    def _history(self) -> list[Item]:
+        library, items = self.library, list[Item]()
+        self.versions = [
+            button(shortened(text, 110), partial(library.show, model), "link")
+            for text, model in library.versions
+        ]
+        if self.versions:
+            links = column(*(row(link, STRETCH) for link in self.versions), spacing=0)
+            items += [8, label("Other versions", "heading"), links]
+        self.decisions = label()
+        library.read_decisions(self.decisions.setText)
+        if not library.current.example:
+            items += [8, label("Decisions", "heading"), self.decisions]
+        return items
 
     def _statuses(self) -> Actions:
         return {
@@ -153,8 +180,17 @@ class ModelsView(QWidget):
         if needs_base_rate(model):
             dialog = partial(BaseRateDialog, self, self.library, self._session.mark)
             actions["Set the local base rate…"] = partial(self.as_lead, dialog)
+        removal = {"Remove this draft…": self._remove} if self.library.is_removable else {}
         replay = {"Refit to a file…": self._replay} if model.provenance.recipe else {}
-        return {**actions, **replay, "Export…": self._export}
+        return {**actions, **replay, "Export…": self._export, **removal}
+
+    def _remove(self) -> None:
+        text = f"{self.library.current.title} and its reports will be deleted from the library."
+        ask = partial(confirm, self, "Remove this draft?", text, "Remove", self.library.remove)
+        if self._session.clinic.is_set_up:  # Only the casebook knows whether it has been used.
+            when_signed_in(self, self._session, ask)
+        else:
+            ask()
 
     def as_lead(self, make: Callable[[], Dialog]) -> None:
         def go_on() -> None:
@@ -170,7 +206,7 @@ class ModelsView(QWidget):
         ReportDialog(self, self._session, report.replace(status=status)).open()
 
     def _import(self) -> None:
-        if path := ask_open(self, "Import a model", "Models (*.clinpred *.toml)"):
+        if path := ask_open(self, "Import a model", f"Models ({PATTERNS})"):
             self.open_file(path)
 
     def _export(self) -> None:
