@@ -1,7 +1,8 @@
 """A model written out as text: the bundled ones, and those that a user types in."""
 
+import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -26,6 +27,8 @@ from clinpred_desktop.scoring.units import Unit
 
 SUFFIX = ".toml"
 LARGEST_FILE = 2**20
+# The time and memory that tomllib takes grow with the square of the parts in a dotted key.
+_LONG_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){12}"""
 PRIOR = "prior"  # The input, in percent, of a model that needs a base rate.
 YES_NO = ("No", "Yes")
 _LINKS: dict[str, tuple[Link, ...]] = {
@@ -203,25 +206,26 @@ class Definition(Frozen):
                 "Leave it out. With a baseline survival, it would miss the baseline's own "
                 "uncertainty.",
             )
-        size = len(self.terms)
-        if {len(self.covariance), *map(len, self.covariance)} != {size}:
-            raise UserError(
-                f"The covariance is not {size} by {size}.",
-                "Give a row and a column for each term, in order.",
-            )
-        matrix = np.array(self.covariance)
-        scale = np.sqrt(np.abs(matrix.diagonal())).clip(min=1e-150)
-        with np.errstate(all="ignore"):
-            correlation = matrix / scale / scale[:, None]
-        sound = np.abs(correlation).max() < 1.01 and np.allclose(
-            correlation, correlation.T, atol=0.01
+        return checked_covariance(self.covariance, len(self.terms))
+
+
+def checked_covariance(rows: Sequence[Sequence[float]], size: int) -> Covariance:
+    if {len(rows), *map(len, rows)} != {size}:
+        raise UserError(
+            f"The covariance is not {size} by {size}.",
+            "Give a row and a column for each term, in order.",
         )
-        if not sound or np.linalg.eigvalsh(correlation).min() < -1e-3:
-            raise UserError(
-                "That is not a covariance matrix.",
-                "Check that it is symmetric, and has enough digits.",
-            )
-        return Covariance.of(matrix)
+    matrix = np.array(rows)
+    scale = np.sqrt(np.abs(matrix.diagonal())).clip(min=1e-150)
+    with np.errstate(all="ignore"):
+        correlation = matrix / scale / scale[:, None]
+    sound = np.abs(correlation).max() < 1.01 and np.allclose(correlation, correlation.T, atol=0.01)
+    if not sound or np.linalg.eigvalsh(correlation).min() < -1e-3:
+        raise UserError(
+            "That is not a covariance matrix.",
+            "Check that it is symmetric, and has enough digits.",
+        )
+    return Covariance.of(matrix)
 
 
 @contextmanager
@@ -243,7 +247,10 @@ def faults_named(name: str) -> Iterator[None]:
 def load(path: Path, method: str = "typed-in") -> Model:
     """Its worked examples are not checked here."""
     try:
-        given = tomllib.loads(read_bytes(path, LARGEST_FILE).decode("utf-8-sig"))
+        text = read_bytes(path, LARGEST_FILE).decode("utf-8-sig")
+        if re.search(_LONG_KEY, text):
+            raise ValueError("a key has too many parts")
+        given = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise UserError(
             f"{path.name} is not TOML text ({error}).", "Correct it, and save it as UTF-8."

@@ -19,6 +19,7 @@ _LABELS = {
     "forest": "Random forest",
     "published": "Published",
     "typed-in": "Typed in",
+    "findings": "Base rate and likelihood ratios",
 }
 _NO_PREDICTORS = {"binary": "Base rate", "number": "Mean alone", "survival": "Kaplan-Meier alone"}
 

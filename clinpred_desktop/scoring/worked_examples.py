@@ -7,6 +7,7 @@ import numpy as np
 
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.scoring.arrays import Cases, repeated
+from clinpred_desktop.scoring.estimate import Figures
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.provenance import WorkedExample
 from clinpred_desktop.values import number_text
@@ -21,25 +22,46 @@ def check_examples(model: Model) -> None:
         )
     for example in model.provenance.examples:
         check_example(model, example)
+    if not any(is_telling(model, example) for example in model.provenance.examples):
+        raise UserError(
+            "A result with so few digits would fit a wrong model too.",
+            "Give two significant figures or more, for a case that is not at 0% or 100%.",
+        )
+
+
+def is_telling(model: Model, example: WorkedExample) -> bool:
+    """Whether a wrong model would be unlikely to give it too. It has been checked already."""
+    found = figures_for(model, example_case(model, example.values)).estimate.tolist()
+
+    def tells(printed: Decimal, figure: float) -> bool:
+        certain = not (model.is_number or model.is_rate) and printed >= 100
+        exact = abs(figure - float(printed)) < 1e-9  # As when it is read from a table.
+        return printed != 0 and not certain and (exact or len(printed.as_tuple().digits) > 1)
+
+    return any(map(tells, map(Decimal, example.results), found))
+
+
+def figures_for(model: Model, case: Cases) -> Figures:
+    """As a paper would print them: a risk is in percent."""
+    figures, scale = model.figures(case)[0], 1 if model.is_number or model.is_rate else 100
+    return Figures(scale * figures.estimate, scale * figures.lower, scale * figures.upper)
 
 
 def check_example(model: Model, example: WorkedExample) -> None:
     cases = example_case(model, example.values)
-    figures, scale = model.figures(cases)[0], 1 if model.is_number or model.is_rate else 100
+    figures = figures_for(model, cases)
     if len(example.results) != model.outcome.score_count:
         raise UserError(
             "The worked example needs one result for each horizon.", "Give them in order."
         )
-    pairs = list(zip(example.results, (scale * figures.estimate).tolist(), strict=False))
-    pairs += zip(
-        example.bounds or (), (scale * figures.lower[0], scale * figures.upper[0]), strict=False
-    )
+    pairs = list(zip(example.results, figures.estimate.tolist(), strict=False))
+    pairs += zip(example.bounds or (), (figures.lower[0], figures.upper[0]), strict=False)
     if example.score is not None:
         points = model.points(cases)
         pairs.append((number_text(example.score), np.nan if points is None else points[0]))
     for printed, found in pairs:
-        if not _agrees(printed, found):
-            given = number_text(found, 5) if np.isfinite(found) else "nothing"
+        if not agrees(printed, found):
+            given = number_text(found, max(5, len(printed))) if np.isfinite(found) else "nothing"
             raise UserError(
                 f"The worked example should give {printed}, and this model gives {given}.",
                 "Check each coefficient, sign and unit, and any centring, against the paper.",
@@ -55,7 +77,7 @@ def example_case(model: Model, texts: Mapping[str, str]) -> Cases:
     return cases
 
 
-def _agrees(printed: str, found: float) -> bool:
+def agrees(printed: str, found: float) -> bool:
     """To the digits that are printed."""
     try:
         number = Decimal(printed)

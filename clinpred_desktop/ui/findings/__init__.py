@@ -1,0 +1,1 @@
+"""The probability nomogram that needs no data."""

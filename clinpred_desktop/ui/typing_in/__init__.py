@@ -1,0 +1,1 @@
+"""Typing in a model from a paper."""
