@@ -184,6 +184,10 @@ class Casebook:
         [(data,)] = self._log.query("SELECT file FROM models WHERE fingerprint = ?", [fingerprint])
         return model_file.from_bytes(data, "The casebook's copy of the model")
 
+    def has_used(self, fingerprint: str) -> bool:
+        """Whether a case, or a lead's decision, names this model."""
+        return bool(self._log.query("SELECT 1 FROM models WHERE fingerprint = ?", [fingerprint]))
+
     def search(self, text: str = "", *, overridden: bool = False, most: int = 500) -> list[Listed]:
         """The newest cases that hold every word of `text`."""
         words = fold(text).split()[:20]
@@ -218,7 +222,7 @@ class Casebook:
         return f"PRACTICE-{cases + 1:04}"
 
     def _keep(self, model: Model) -> None:
-        if not self._log.query("SELECT 1 FROM models WHERE fingerprint = ?", [model.fingerprint]):
+        if not self.has_used(model.fingerprint):
             data = model_file.to_bytes(model)
             self._log.query("INSERT INTO models VALUES (?, ?)", [model.fingerprint, data])
 

@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, Field, model_validator
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.schema import Frozen
 from clinpred_desktop.scoring.estimate import Estimate
+from clinpred_desktop.scoring.rules import NO_BANDS
 from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.values import tidy
 from clinpred_desktop.wording import local_time, quoted
@@ -104,7 +105,9 @@ class Decision(Frozen):
     @property
     def text(self) -> str:
         if self.kind == "accepted":
-            return f"Accepted: {self.band}"
+            return "Accepted" if self.band == NO_BANDS else f"Accepted: {self.band}"
+        if self.band == NO_BANDS:
+            return f"Overridden: {self.figure_text}"
         return f"Overridden: {self.band}" + (f" ({self.figure_text})" if self.figure_text else "")
 
 
@@ -142,6 +145,10 @@ class Approval(Frozen):
     by: str
     at: AwareDatetime
     reason: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.status.text} by {self.by}, {local_time(self.at)}. {self.reason}".strip()
 
 
 def checked_id(patient: str) -> str:

@@ -44,7 +44,9 @@ def run(options: Namespace) -> Output:
 def _takes(item: Input) -> str:
     if isinstance(item, CategoryInput):
         return listed(item.levels, "or", most=100)
-    return f"{item.seen_text} {listed([unit.name for unit in item.units], 'or')}".strip()
+    others = listed([unit.name for unit in item.other_units], "or")
+    text = f"{item.seen_text} {item.unit}".strip() + (others and f"; or in {others}")
+    return text + "; give the unit" * item.unit_required
 
 
 def _as_row(clinic: Clinic, model: Model) -> dict[str, object]:

@@ -12,6 +12,7 @@ from clinpred_desktop.reports.result_words import interval_meaning, interval_rat
 from clinpred_desktop.scoring.arrays import repeated
 from clinpred_desktop.scoring.explanation import crossing_share
 from clinpred_desktop.scoring.findings import INDEPENDENCE, has_several_findings
+from clinpred_desktop.scoring.inputs import NumberInput
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import (
     MEAN,
@@ -24,6 +25,7 @@ from clinpred_desktop.scoring.outcomes import (
 )
 from clinpred_desktop.scoring.rounding import interval_title
 from clinpred_desktop.scoring.status import Status
+from clinpred_desktop.scoring.units import split_unit
 from clinpred_desktop.wording import listed, quoted
 from clinpred_desktop.workflows.assess import asked, assess, read_value
 from clinpred_desktop.workflows.clinic import Clinic
@@ -39,8 +41,7 @@ def run(options: Namespace) -> Output:
     status = clinic.status(model)
     output = (_sheet if options.cases else _one_case)(model, status, options)
     output.lines.insert(0, f"{model.title} ({status.text.lower()})")
-    if not status.in_use:
-        output.warnings.append(f"This model has been {status}, and is not for patient care.")
+    output.warnings.extend(filter(None, [status.warning]))
     output.data.update(model=model.title, status=status)
     output.warnings.extend([PRACTICE] * model.example + [JUDGMENT] * model.outcome.judgment)
     return output
@@ -81,6 +82,14 @@ def _one_case(model: Model, status: Status, options: Namespace) -> Output:
         "extrapolated": shown.extrapolated,
     }
     warnings = [notice.text for notice in shown.notices]
+    warnings += [
+        f"{item.name} has no unit, and was taken to be in {item.unit}."
+        for item in wanted
+        if isinstance(item, NumberInput)
+        and item.confusable
+        and values[item.name] is not None
+        and not split_unit(typed[item.name])[1]
+    ]
     if shown.figure.estimate is None:
         warnings.append(
             "Something is unknown, so the bounds are a range of results, not an interval."
@@ -120,17 +129,14 @@ def _figures(model: Model, shown: Assessment) -> dict[str, object]:
 
 
 def _sheet(model: Model, status: Status, options: Namespace) -> Output:
-    from clinpred_desktop.cli.sheets import chosen_columns, open_table, questions_as_options
-    from clinpred_desktop.workflows.matching import reading_of
+    from clinpred_desktop.cli.sheets import chosen_sources, open_matched, questions_as_options
     from clinpred_desktop.workflows.score_sheet import check_suffix, score_sheet
 
     check_suffix(options.out)
     check_writable(options.out, options.cases)
-    table = open_table(options.cases, options, reading_of(model))
+    table = open_matched(options.cases, options, model)
     with questions_as_options():
-        scored = score_sheet(model, status, table, chosen_columns(model, options))
+        scored = score_sheet(model, status, table, chosen_sources([model], options)[0])
     scored.save(options.out)
     data: dict[str, object] = {"rows_read": len(table), "rows_scored": len(table) - scored.refused}
-    return Output(
-        [scored.summary, f"Saved {options.out}."], data, table.sheet.notes + scored.reasons
-    )
+    return Output([scored.summary, f"Saved {options.out}."], data, scored.notes + scored.reasons)

@@ -1,7 +1,7 @@
 """A folder of models, each in a file named for its fingerprint, with their reports."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -39,12 +39,7 @@ class Library:
         """The clinic's own, then the published, then the examples; and the newest version first."""
         self.problems = []
         models = {}
-        pattern = f"*{model_file.SUFFIX}"
-        for path in [
-            *sorted(self.folder.glob(pattern)),
-            *_PUBLISHED.glob("*.toml"),
-            *_EXAMPLES.glob(pattern),
-        ]:
+        for path in self._files():
             try:
                 model = self._load(path)
                 models[model.fingerprint] = model
@@ -53,6 +48,35 @@ class Library:
         return sorted(
             models.values(), key=lambda m: (m.example, is_published(m), fold(m.name), -m.version)
         )
+
+    def opening(self) -> Iterator[bool]:
+        """Each step opens one more file, so that a later listing is quick."""
+        for path in self._files():
+            with suppress(UserError):  # The listing reports it.
+                self._load(path)
+            yield True
+
+    def _files(self) -> list[Path]:
+        pattern = f"*{model_file.SUFFIX}"
+        own = sorted(self.folder.glob(pattern))
+        return [*own, *_PUBLISHED.glob("*.toml"), *_EXAMPLES.glob(pattern)]
+
+    def is_own(self, model: Model) -> bool:
+        """Made or imported here, and not bundled."""
+        return self._path(model.fingerprint).is_file()
+
+    def remove(self, model: Model) -> None:
+        """With its reports."""
+        try:
+            self._path(model.fingerprint).unlink(missing_ok=True)
+            self._loaded.pop(self._path(model.fingerprint), None)
+            for path in self.folder.glob(f"{model.fingerprint[:16]}[.-]*json"):
+                path.unlink()
+        except OSError as error:
+            raise UserError(
+                f"{model.title} could not be removed ({error.strerror}).",
+                f"Check that you may change {self.folder}.",
+            ) from None
 
     def get(self, fingerprint: str) -> Model | None:
         try:
@@ -63,7 +87,11 @@ class Library:
     def key(self, model: Model) -> str:
         """The name of its file, by which `open` finds it again. Blank if it has none here."""
         return next(
-            (path.stem for path, m in self._loaded.items() if m.fingerprint == model.fingerprint),
+            (
+                path.stem
+                for path, m in list(self._loaded.items())
+                if m.fingerprint == model.fingerprint
+            ),
             "",
         )
 
@@ -120,7 +148,7 @@ class Library:
 
     def add(self, model: Model) -> Model:
         model = self.as_stored(model)
-        if self.get(model.fingerprint) is None:
+        if all(m.fingerprint != model.fingerprint for m in self.models()):
             make_folder(self.folder)
             model_file.save(model, self._path(model.fingerprint))
             self._loaded[self._path(model.fingerprint)] = model
@@ -160,16 +188,36 @@ def is_published(model: Model) -> bool:
     return model.provenance.method == PUBLISHED and model.provenance.parent is None
 
 
+def parent_of(model: Model) -> str:
+    """Its fingerprint, or blank."""
+    return model.provenance.parent.fingerprint if model.provenance.parent else ""
+
+
+def relatives(model: Model, models: Iterable[Model]) -> list[Model]:
+    """Its other versions, its parent, and what was made from it."""
+    return [
+        other
+        for other in models
+        if other.fingerprint != model.fingerprint
+        and (
+            fold(other.name) == fold(model.name)
+            or other.fingerprint == parent_of(model)
+            or model.fingerprint == parent_of(other)
+        )
+    ]
+
+
 def matching(models: Iterable[Model], text: str) -> list[Model]:
-    """Those with every word in their name, specialty, outcome or source."""
+    """Those with every word in their name, then those with each in their other facts too."""
     words = re.split(r"[\s-]+", fold(text))
 
-    def about(model: Model) -> str:
-        origin, outcome = model.provenance, model.outcome
-        return fold(
-            " ".join(
-                [model.name, origin.specialty, outcome.phrase, outcome.population, origin.source]
-            )
-        )
+    def has_words(*texts: str) -> bool:
+        joined = fold(" ".join(texts)).replace("-", "")  # So that phq9 finds PHQ-9.
+        return all(word in joined for word in words)
 
-    return [model for model in models if all(word in about(model) for word in words)]
+    def is_about_them(model: Model) -> bool:
+        origin, outcome = model.provenance, model.outcome
+        facts = origin.specialty, outcome.phrase, outcome.population, origin.source
+        return has_words(model.name, *facts)
+
+    return sorted(filter(is_about_them, models), key=lambda model: not has_words(model.name))

@@ -41,6 +41,7 @@ def case_note(assessment: Assessment, patient: str, case: Case | None, *, practi
     lines = [
         PRACTICE if practice else "",
         f"Risk assessment: {assessment.model_title} ({assessment.status.text.lower()})",
+        assessment.status.warning,
         f"Patient: {patient}" if patient else "",
         f"Values: {values}" if values else "",
         *result_lines(assessment),

@@ -77,6 +77,7 @@ class _Page:
         self._write(f"{shown.model_title} · {shown.status.text}", ink.text, 14)
         when = local_time(case.at if case else datetime.now(UTC))
         self._write(f"Patient: {content.patient or 'not named'} · {when}", ink.text, 14)
+        self._write(shown.status.warning, ink.error, 14, bold=True)
         if model.example:
             self._write(PRACTICE, ink.warning, 13, bold=True)
 
@@ -94,7 +95,7 @@ class _Page:
             chances_height(model),
             lambda: paint_chances(self._brush, self._width, model, shown, ink.accent),
         )
-        self._write(shown.band_text, ink.text, 14, bold=True)
+        self._write(shown.band_text * model.has_bands, ink.text, 14, bold=True)
         for text, colour in [
             (shown.action, ink.text),
             (shown.steadiness, ink.muted),
@@ -105,7 +106,7 @@ class _Page:
         self._heading("Decision")
         for line in decision_lines(case) if case else ["No decision has been recorded."]:
             self._write(line, ink.text, 13)
-        if model.inputs:
+        if shown.entered:
             self._values()
         if model.inputs or has_findings(model):
             self._working()

@@ -15,7 +15,6 @@ from clinpred_desktop.scoring.outcomes import (
 )
 from clinpred_desktop.scoring.provenance import Performance
 from clinpred_desktop.scoring.rounding import band_span, band_title, percent
-from clinpred_desktop.scoring.rules import NO_BANDS
 from clinpred_desktop.wording import capitalised, count, listed, local_time
 
 INTENDED_USE = (
@@ -74,7 +73,7 @@ def _base_rate_text(model: Model) -> str:
 
 
 def _bands_text(model: Model) -> str:
-    if model.bands[0].name == NO_BANDS:
+    if not model.has_bands:
         return ""
     lines = [
         band_title(model, at) + (f": {band.action}" if band.action else "")
@@ -93,6 +92,13 @@ def _input_text(item: Input) -> str:
     return f"{item.label} ({units})" if units else item.label
 
 
+def _inputs_text(model: Model) -> str:
+    texts = [_input_text(item) for item in model.inputs]
+    if len(texts) <= 40 and any("," in text for text in texts):
+        return "; ".join(texts)
+    return listed(texts, most=40) or "None"
+
+
 def model_facts(model: Model) -> list[tuple[str, str]]:
     origin, kind = model.provenance, model.outcome.kind
     validation, parent = performance_text(kind, origin.performance), origin.parent
@@ -107,7 +113,7 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
     examples = count(len(origin.examples), "worked example")
     facts = [
         *outcome_facts(model),
-        ("Inputs", listed([_input_text(item) for item in model.inputs], most=40) or "None"),
+        ("Inputs", _inputs_text(model)),
         ("Bands", _bands_text(model)),
         ("Method", method_text(model)),
         ("Comes from", f"{parent.title}, by {parent.change}" if parent else ""),
@@ -117,7 +123,9 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
         ("Held-out test", performance_text(kind, origin.test) if origin.test else ""),
         (
             "How it was checked",
-            f"{origin.checked} It gives {examples}.".strip() if origin.examples else origin.checked,
+            f"{origin.checked} It reproduces {examples}.".strip()
+            if origin.examples
+            else origin.checked,
         ),
         ("Cautions", "\n".join(cautions)),
         ("Fingerprint", model.fingerprint[:12])

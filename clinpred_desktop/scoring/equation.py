@@ -26,6 +26,7 @@ from clinpred_desktop.scoring.terms import Term
 SUM, SCORE = "sum", "score"
 Form = Literal["equation", "points", "ratios"]  # For ratios, each term is the log of one.
 _MOST = 300
+_STRATUM = ""  # No formula can use this name.
 
 
 class Item(Frozen):
@@ -39,13 +40,14 @@ class Item(Frozen):
 class Stratum(Frozen):
     name: str = ""
     when: str = "1"  # A case is in the first stratum for which this holds.
-    constants: dict[str, float] = Field(default_factory=dict)
+    constants: dict[str, float] = Field(default_factory=dict, max_length=_MOST)
 
 
 class FormulaPredictor(Frozen):
     kind: Literal["formula"] = "formula"
     form: Form = "equation"
-    levels: dict[str, tuple[str, ...]]  # Of each input; none for a number.
+    # Of each input; none for a number.
+    levels: dict[str, tuple[str, ...]] = Field(max_length=_MOST)
     strata: tuple[Stratum, ...] = Field(default=(Stratum(),), min_length=1, max_length=24)
     # In order, so that each can use those before it.
     variables: tuple[tuple[str, str], ...] = Field(default=(), max_length=_MOST)
@@ -107,10 +109,27 @@ class FormulaPredictor(Frozen):
         return self.inputs_of(*whens, *self.results, *[self.score or SUM] * scored)
 
     def inputs_of(self, *formulas: str) -> tuple[str, ...]:
+        wanted = self._names_behind(*formulas)
+        return tuple(name for name in self.levels if name in wanted)
+
+    def _names_behind(self, *formulas: str) -> set[str]:
         wanted = {name for formula in formulas for name in parse(formula).names}
         for name, formula in reversed(self.variables):
             wanted |= set(parse(formula).names) if name in wanted else set()
-        return tuple(name for name in self.levels if name in wanted)
+        return wanted
+
+    @cached_property
+    def _term_variables(self) -> list[list[tuple[str, str]]]:
+        behind = (self._names_behind(item.formula) for item in self.items)
+        return [[pair for pair in self.variables if pair[0] in names] for names in behind]
+
+    def numbers_beside(self, name: str) -> set[float]:
+        """Those in the formulas that use an input. It is clamped or cut at some of them."""
+        formulas = [*(formula for _, formula in self.variables), *(i.formula for i in self.items)]
+        nodes = [parse(formula) for formula in formulas if name in parse(formula).names]
+        for node in nodes:
+            nodes.extend(node.parts)
+        return {float(node.text) for node in nodes if node.kind == "number"}
 
     def stratum_of(self, cases: Cases) -> Ints:
         """-1 for a case that is in none."""
@@ -125,39 +144,49 @@ class FormulaPredictor(Frozen):
 
     def contributions(self, cases: Cases) -> Floats:
         """What each term adds to the sum."""
-        columns = self.columns(cases)
+        return self._contributions(self._named(cases))
+
+    def _contributions(self, named: Cases) -> Floats:
         table = np.array([[*item.coefficients, np.nan] for item in self.items]).reshape(
             len(self.items), len(self.strata) + 1
         )
-        return columns * table.T[self.stratum_of(cases)]
+        return self._columns(named) * table.T[named[_STRATUM].astype(int)]
 
-    def contribution(self, index: int, cases: Cases) -> Floats:
-        item = self.items[index]
-        coefficients = np.array([*item.coefficients, np.nan])[self.stratum_of(cases)]
-        return coefficients * self._value(item.formula, self._named(cases))
+    def contribution(self, index: int, stratum: int, cases: Cases) -> Floats:
+        """Of one term, with nothing worked out that it does not need."""
+        item, constants = self.items[index], self.strata[stratum].constants
+        named = {**cases, **{name: np.array(value) for name, value in constants.items()}}
+        for name, formula in self._term_variables[index]:
+            named[name] = self._value(formula, named)
+        coefficient = np.nan if stratum < 0 else item.coefficients[stratum]
+        return coefficient * self._value(item.formula, named)
 
     def sums(self, cases: Cases) -> Floats:
-        sums = self.contributions(cases).sum(axis=1)
-        return np.where(np.isfinite(sums), sums, np.nan)
+        return self.values(cases)[SUM]
 
     def values(self, cases: Cases, sums: Floats | None = None) -> dict[str, Floats]:
         """Everything that has a name, the score included."""
-        named = self._named(cases) | {SUM: self.sums(cases) if sums is None else sums}
-        return named | {SCORE: self._value(self.score or SUM, named) + 0 * named[SUM]}
+        named = self._named(cases)
+        if sums is None:
+            sums = self._contributions(named).sum(axis=1)
+            sums = np.where(np.isfinite(sums), sums, np.nan)
+        named[SUM] = sums
+        return named | {SCORE: self._value(self.score or SUM, named) + 0 * sums}
 
-    def figures_from(self, sums: Floats, cases: Cases, formulas: Sequence[str]) -> Floats:
+    def figures_from(self, sums: Floats | None, cases: Cases, formulas: Sequence[str]) -> Floats:
+        """With no `sums`, from the cases' own."""
         values = self.values(cases, sums)
-        return np.column_stack([self._value(formula, values) + 0 * sums for formula in formulas])
+        return np.column_stack([self._value(one, values) + 0 * values[SUM] for one in formulas])
 
     def scores(self, cases: Cases) -> Floats:
-        return self.scores_from(self.sums(cases), cases)
+        return self._as_scores(self.figures_from(None, cases, self.results))
 
     def scores_from(self, sums: Floats, cases: Cases) -> Floats:
         return self._as_scores(self.figures_from(sums, cases, self.results))
 
     def score_bounds(self, cases: Cases) -> Floats:
         assert self.bounds is not None
-        return self._as_scores(self.figures_from(self.sums(cases), cases, self.bounds))
+        return self._as_scores(self.figures_from(None, cases, self.bounds))
 
     def score_covariances(self, cases: Cases, covariance: Floats) -> Floats:
         return stepped_covariances(self.columns(cases), covariance)
@@ -185,10 +214,10 @@ class FormulaPredictor(Frozen):
             ]
         for name, formula in self.variables:
             named[name] = self._value(formula, named)
-        return named | {"": np.zeros(len(strata))}
+        return named | {_STRATUM: strata.astype(float)}
 
     def _columns(self, named: Cases) -> Floats:
-        columns = np.empty((len(named[""]), len(self.items)))
+        columns = np.empty((len(named[_STRATUM]), len(self.items)))
         for index, item in enumerate(self.items):
             columns[:, index] = self._value(item.formula, named)
         return columns

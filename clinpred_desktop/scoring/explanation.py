@@ -142,9 +142,20 @@ def _search(model: Model, known: Mapping[str, float]) -> list[dict[str, Floats]]
     ):  # Nor need a table rise, so the middle is tried too.
         random = np.random.default_rng(0)
         moves.append(
-            {name: random.choice(model.input(name).grid(20), _MIDDLE_CASES) for name in unknown}
+            {
+                name: random.choice(_in_each_band(predictor, model.input(name)), _MIDDLE_CASES)
+                for name in unknown
+            }
         )
     return [repeated(start, size_of(moved)) | moved for moved in moves]
+
+
+def _in_each_band(predictor: FormulaPredictor, item: Input) -> Floats:
+    """A coarse grid, with values on and between any cut-points that it would step over."""
+    grid = item.grid(6)
+    cuts = np.array(sorted(predictor.numbers_beside(item.name)))
+    values = np.concatenate([grid, cuts, (cuts[1:] + cuts[:-1]) / 2])
+    return values[(grid[0] <= values) & (values <= grid[-1]) & ~item.impossible(values)]
 
 
 def _combine(grids: list[Floats]) -> list[Floats]:

@@ -9,7 +9,7 @@ from clinpred_desktop.errors import UserError
 from clinpred_desktop.schema import Frozen
 from clinpred_desktop.scoring.arrays import Flags, Floats
 from clinpred_desktop.scoring.units import Unit, same_unit, split_unit
-from clinpred_desktop.values import DecimalMark, match_level, number_text, parse_number
+from clinpred_desktop.values import DecimalMark, match_level, number_text, parse_number, tidy
 from clinpred_desktop.wording import listed, quoted
 
 MOST_LEVELS = 100
@@ -105,12 +105,29 @@ class NumberInput(_Input):
         own = float(unit.to_own(np.array(value))) if unit else value
         if self.impossible(np.array(own)):
             verdict = "is outside this model's range" if self.seen.usual else "is not possible"
-            raise UserError(f"{self.describe(own, 6)} {verdict}.", self.limits_text)
+            said = self.describe(own, 6)
+            said = f"{tidy(text)} ({said})" if unit and unit.converts else said
+            raise UserError(f"{said} {verdict}.", self.limits_text)
         return own
 
     @property
     def units(self) -> tuple[Unit, ...]:
         return (Unit(name=self.unit), *self.other_units) if self.unit else ()
+
+    @property
+    def confusable(self) -> bool:
+        """Whether a usual value in another unit could pass for a usual one in the model's own."""
+        low, high = self.seen.lowest, self.seen.highest
+        return self.unit_required or any(
+            unit.converts and unit.from_own(low) <= high and low <= unit.from_own(high)
+            for unit in self.other_units
+        )
+
+    def seen_in(self, unit: Unit | None) -> str:
+        if unit is None or not unit.converts:
+            return self.seen_text
+        ends = (unit.from_own(end) for end in (self.seen.lowest, self.seen.highest))
+        return " to ".join(number_text(end, 4) for end in ends)
 
     def unit_named(self, name: str) -> Unit | None:
         return next((unit for unit in self.units if same_unit(unit.name, name)), None)
@@ -121,7 +138,8 @@ class NumberInput(_Input):
         unit, names = self.unit_named(suffix), listed([unit.name for unit in self.units], "or")
         if self.other_units and unit is None and (suffix or self.unit_required):
             parse_number(number, mark=mark)
-            raise UserError(f"{quoted(text)} needs its unit.", f"Give it in {names}.")
+            fault = "is not in a unit that this takes" if suffix else "needs its unit"
+            raise UserError(f"{quoted(text)} {fault}.", f"Give it in {names}.")
         return parse_number(number if unit else text, self.unit, mark), unit
 
     def impossible(self, values: Floats) -> Flags:

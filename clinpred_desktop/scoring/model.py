@@ -27,7 +27,7 @@ from clinpred_desktop.scoring.outcomes import (
 )
 from clinpred_desktop.scoring.predictors import Predictor
 from clinpred_desktop.scoring.provenance import Provenance
-from clinpred_desktop.scoring.rules import Band, BandRule, Caution, Rescale
+from clinpred_desktop.scoring.rules import NO_BANDS, Band, BandRule, Caution, Rescale
 from clinpred_desktop.scoring.syntax import parse
 from clinpred_desktop.scoring.uncertainty import Covariance, Residuals, Stability
 from clinpred_desktop.values import fold
@@ -80,6 +80,10 @@ class Model(Frozen):
     @property
     def starts(self) -> tuple[float, ...]:
         return tuple(band.start for band in self.bands if band.start is not None)
+
+    @property
+    def has_bands(self) -> bool:
+        return self.bands[0].name != NO_BANDS
 
     @property
     def thresholds(self) -> tuple[float, ...]:

@@ -3,63 +3,26 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise, product
+from itertools import islice, product
 
 import numpy as np
 
-from clinpred_desktop.scoring.arrays import Floats, Ints, repeated
+from clinpred_desktop.scoring.arrays import Floats, repeated
+from clinpred_desktop.scoring.axes import Axis, Case, monotone, sloping, steps_along, ticks_along
+from clinpred_desktop.scoring.equation import FormulaPredictor
 from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.sums import Sum
 from clinpred_desktop.scoring.terms import Feature, features_of, group_names
-from clinpred_desktop.scoring.ticks import round_step, round_ticks
+from clinpred_desktop.scoring.ticks import round_ticks
 from clinpred_desktop.values import number_text
 
-Case = Mapping[str, float]
+__all__ = ["Axis", "Case", "Nomogram"]
+
 _MOST_AXES = 200  # For one input, when several interactions multiply.
 _RISK_TICKS = (
     50, 10, 90, 1, 99, 5, 20, 80, 30, 70, 95, 2, 40, 60, 0.1, 0.5, 0.2, 15, 25, 3, 35, 45,
 )  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Axis:
-    """A stretch of one input over which the points only rise or only fall."""
-
-    input: Input
-    given: Case  # The values of interacting inputs for which this axis holds.
-    caption: str
-    values: Floats
-    points: Floats
-    ticks: tuple[float, ...]  # The roundest first, so that crowding drops the least useful.
-    names: tuple[str, ...] = ()  # Where the values are levels or bands, what each is called.
-    cuts: tuple[float, ...] = ()
-
-    def name_of(self, tick: float) -> str:
-        return self.names[self._group(tick)] if self.names else number_text(tick, 4)
-
-    def _group(self, values: Floats | float) -> Ints:
-        return np.searchsorted(self.cuts, values, "right") if self.cuts else np.asarray(values, int)
-
-    def holds_for(self, case: Case) -> bool:
-        if self.input.name not in case or any(case.get(n) != v for n, v in self.given.items()):
-            return False
-        value = np.clip(case[self.input.name], *self.input.grid(2)[[0, -1]])
-        return bool(self.cuts or self.values[0] <= value <= self.values[-1])
-
-    def points_at(self, values: Floats) -> Floats:
-        if self.cuts:
-            return self.points[self._group(values)]
-        return np.interp(values, self.values, self.points)
-
-    def value_at(self, points: float) -> float:
-        """The value that a marker dragged to `points` stands for."""
-        if self.names or isinstance(self.input, CategoryInput):
-            return float(self.values[np.abs(self.points - points).argmin()])
-        order = np.argsort(self.points)
-        value = float(np.interp(points, self.points[order], self.values[order]))
-        rounded = round(value) if self.input.seen.whole else float(f"{value:.3g}")
-        return float(np.clip(rounded, self.values[0], self.values[-1]))
 
 
 @dataclass
@@ -87,9 +50,9 @@ class Nomogram:
         self.model, self._sum = model.for_patient(case or {}), Sum(model, case or {})
         self.caption = self._sum.caption
         self._features = features_of(model.predictor.terms)
-        self._ticks = {item.name: _ticks(item) for item in model.inputs}
+        self._ticks = {item.name: ticks_along(item) for item in model.inputs}
         self._grids = {
-            item.name: np.array(sorted({*_steps(item).tolist(), *self._ticks[item.name]}))
+            item.name: np.array(sorted({*_values(model, item), *self._ticks[item.name]}))
             for item in model.inputs
         } | dict(grids or {})
         for name, feature in self._features.items():
@@ -99,27 +62,32 @@ class Nomogram:
         self._scales = _share_out(model, self._sum.terms)
         spans = []
         for scale in self._scales:
-            effects = [self._along(scale, given) for given in _conditions(scale, fine=True)]
+            effects = self._along(scale, *_conditions(scale, fine=True))
             scale.zero = float(np.min(effects))
             spans.append(float(np.ptp(effects)))
         self.points_per_unit = 100 / (max(spans, default=0) or 1)
         self.score_at_zero = self._sum.constant + sum(scale.zero for scale in self._scales)
         self.most_points = sum(spans) * self.points_per_unit
-        self._fixed_axes = [
-            [axis for given in _conditions(scale) for axis in self._axes(scale, given)]
-            for scale in self._scales
-        ]
+        self._latest: dict[str, tuple[list[dict[str, float]], list[Axis]]] = {}
 
     def axes(self, case: Case | None = None) -> list[Axis]:
         """An input that interacts with a number gets its axis for the case's own value of it."""
         axes = []
-        for scale, fixed in zip(self._scales, self._fixed_axes, strict=True):
-            if case and all(other.name in case for other in scale.given):
-                given = {other.name: case[other.name] for other in scale.given}
-                if all(axis.given != given for axis in fixed) or _has_number(scale.given):
-                    fixed = self._axes(scale, given)
-            axes += fixed
+        for scale in self._scales:
+            name, wanted = scale.input.name, self._conditions_for(scale, case)
+            if name not in self._latest or self._latest[name][0] != wanted:
+                made = [axis for given in wanted for axis in self._axes(scale, given)]
+                self._latest[name] = wanted, made
+            axes += self._latest[name][1]
         return axes
+
+    def _conditions_for(self, scale: _Scale, case: Case | None) -> list[dict[str, float]]:
+        # A published equation has too many interactions to show the axes that are not in use.
+        if case is not None and isinstance(self.model.predictor, FormulaPredictor):
+            return [{other.name: case.get(other.name, other.typical) for other in scale.given}]
+        if case and _has_number(scale.given) and all(other.name in case for other in scale.given):
+            return [{other.name: case[other.name] for other in scale.given}]
+        return _conditions(scale)
 
     def points(self, case: Case) -> dict[str, float]:
         """The points of each input that has an axis and all the values that it needs."""
@@ -151,9 +119,14 @@ class Nomogram:
             total += sign * self._sum.effect(term, {**cases, **repeated(held, size)})
         return total
 
-    def _along(self, scale: _Scale, given: Case) -> Floats:
+    def _along(self, scale: _Scale, *conditions: Case) -> Floats:
+        """The whole of its grid, under each condition in turn."""
         values = self._grids[scale.input.name]
-        return self._effect(scale, repeated(given, len(values)) | {scale.input.name: values})
+        cases = {
+            other.name: np.repeat([given[other.name] for given in conditions], len(values))
+            for other in scale.given
+        }
+        return self._effect(scale, cases | {scale.input.name: np.tile(values, len(conditions))})
 
     def _points(self, scale: _Scale, effect: Floats) -> Floats:
         return (effect - scale.zero) * self.points_per_unit
@@ -167,18 +140,27 @@ class Nomogram:
             names, ticks = tuple(group_names(feature, item)), tuple(values.tolist())
             caption = ", ".join(conditions)
             return [Axis(item, given, caption, values, points, ticks, names, feature.cuts)]
-        stretches = _monotone(points)
+        stretches = monotone(points)
         axes = []
         for stretch in stretches:
             low, high = values[stretch][[0, -1]]
             part = (
                 [f"{number_text(low, 4)} to {number_text(high, 4)}"] if len(stretches) > 1 else []
             )
+            low, high = values[stretch][sloping(points[stretch])][[0, -1]]
             inside = [tick for tick in self._ticks[item.name] if low <= tick <= high]
             ticks = tuple(dict.fromkeys([low, high, *inside]))
             caption = ", ".join(conditions + part)
             axes.append(Axis(item, given, caption, values[stretch], points[stretch], ticks))
         return axes
+
+
+def _values(model: Model, item: Input) -> list[float]:
+    """With any at which a formula bends, so that the axis bends exactly there."""
+    steps, predictor = steps_along(item).tolist(), model.predictor
+    if isinstance(item, NumberInput) and isinstance(predictor, FormulaPredictor):
+        steps += [x for x in predictor.numbers_beside(item.name) if steps[0] < x < steps[-1]]
+    return list(steps)
 
 
 def _share_out(model: Model, terms: Mapping[int, tuple[str, ...]]) -> list[_Scale]:
@@ -219,35 +201,3 @@ def _conditions(scale: _Scale, fine: bool = False) -> list[dict[str, float]]:
             values += other.grid(8).tolist() if fine and len(scale.given) == 1 else []
         choices.append([(other.name, value) for value in dict.fromkeys(values)])
     return [dict(choice) for choice in islice(product(*choices), _MOST_AXES)]
-
-
-def _monotone(points: Floats) -> list[slice]:
-    steps = np.diff(points)
-    moving = np.flatnonzero(np.abs(steps) > 1e-9)
-    turns = moving[1:][np.diff(np.sign(steps[moving])) != 0]
-    return [slice(a, b + 1) for a, b in pairwise([0, *turns.tolist(), len(points) - 1])]
-
-
-def _steps(item: Input) -> Floats:
-    """A count or an age turns, if it turns at all, at a whole number."""
-    grid = item.grid(80)
-    whole = isinstance(item, NumberInput) and item.seen.whole and item.above is None
-    return grid.round() if whole and np.ptp(grid) >= 40 else grid
-
-
-def _ticks(item: Input) -> tuple[float, ...]:
-    if isinstance(item, CategoryInput):
-        return tuple(item.grid(0).tolist())
-    low, high = item.seen.lowest, item.seen.highest
-    ticks = []
-    if item.above is not None:  # A log axis wants 1, 2, 5, 10.
-        least = max(
-            -item.above / 2, item.seen.whole
-        )  # Below the shift, it is no longer a log axis.
-        rounds = (m * 10.0**power for m in (1, 2, 5) for power in range(-6, 10))
-        ticks += [tick for tick in rounds if tick >= least]
-    for most_steps in (4, 8, 14):
-        step = max(round_step(high - low, most_steps), item.seen.whole)
-        ticks += [step * k for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
-    rounded = (float(f"{tick:.12g}") for tick in ticks)
-    return tuple(dict.fromkeys(tick for tick in rounded if low <= tick <= high))

@@ -15,6 +15,7 @@ from clinpred_desktop.scoring.outcomes import NumberOutcome, UnorderedOutcome
 from clinpred_desktop.values import number_text
 
 RARE = 0.02
+RATE_UNIT = "per 100 person-years"
 
 
 def out_of(people: int, risk: float, thresholds: Sequence[float] = ()) -> int:
@@ -85,6 +86,11 @@ def edge_text(model: Model, edge: float, *, unit: bool = True) -> str:
 
 def _with_unit(model: Model, text: str) -> str:
     return model.outcome.with_unit(text) if isinstance(model.outcome, NumberOutcome) else text
+
+
+def standing_alone(model: Model, text: str) -> str:
+    """A rate's unit is too long for an axis or a sentence, but a lone figure needs it."""
+    return f"{text} {RATE_UNIT}" if model.is_rate else text
 
 
 def base_rate_text(model: Model, column: int | None = None) -> str:

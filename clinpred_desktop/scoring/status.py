@@ -17,3 +17,7 @@ class Status(StrEnum):
     def in_use(self) -> bool:
         """Whether a case can be recorded with it."""
         return self in (Status.DRAFT, Status.APPROVED)
+
+    @property
+    def warning(self) -> str:
+        return "" if self.in_use else f"This model has been {self}, and is not for patient care."

@@ -25,7 +25,8 @@ class Sum:
         if isinstance(predictor, LinearPredictor):
             self.constant = predictor.coefficients[0]
             return
-        stratum = int(predictor.stratum_of(repeated(self._case, 1))[0])
+        self._one = repeated(self._case, 1)
+        stratum = self._stratum = int(predictor.stratum_of(self._one)[0])
         free = {
             index: tuple(name for name in inputs if name not in predictor.settings)
             for index, inputs in self.terms.items()
@@ -41,7 +42,8 @@ class Sum:
     def effect(self, term: int, cases: Cases) -> Floats:
         if isinstance(self._predictor, LinearPredictor):
             return self._predictor.effect(term, cases)
-        return self._predictor.contribution(term, {**repeated(self._case, size_of(cases)), **cases})
+        found = self._predictor.contribution(term, self._stratum, {**self._one, **cases})
+        return found + np.zeros(size_of(cases))
 
     def figure_at(self, sums: Floats) -> Floats:
         model, flat = self._model, np.ravel(sums)

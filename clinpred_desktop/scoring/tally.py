@@ -13,7 +13,7 @@ from clinpred_desktop.scoring.explanation import cases_within_reach
 from clinpred_desktop.scoring.formulas import constant
 from clinpred_desktop.scoring.inputs import CategoryInput
 from clinpred_desktop.scoring.model import Model
-from clinpred_desktop.scoring.sums import Sum
+from clinpred_desktop.scoring.sums import Sum, settings_of
 from clinpred_desktop.scoring.syntax import Node, as_name, parse
 from clinpred_desktop.scoring.ticks import round_ticks
 from clinpred_desktop.values import number_text
@@ -48,6 +48,7 @@ class Tally:
             self._options(index, item) for index, item in enumerate(self._predictor.items)
         ]
         sums = self._predictor.sums(model.completed(cases_within_reach(model, {})))
+        self._totals: dict[tuple[float | None, ...], list[Total]] = {}
         self._ends = float(np.nanmin(sums)), float(np.nanmax(sums))
 
     def earned(self, known: Mapping[str, float]) -> list[tuple[float | None, int | None]]:
@@ -58,16 +59,20 @@ class Tally:
         for points, options in zip(
             self._predictor.contributions(cases)[0].tolist(), self.options, strict=True
         ):
-            holding = (
-                at
-                for at, option in enumerate(options)
-                if option.points == points and self.model.holds(option.holds, cases)[0] == 1
-            )
-            found.append((None, None) if math.isnan(points) else (points, next(holding, None)))
+            same = [at for at, option in enumerate(options) if option.points == points]
+            if len(same) > 1:
+                same = [at for at in same if self.model.holds(options[at].holds, cases)[0] == 1]
+            found.append((None, None) if math.isnan(points) else (points, next(iter(same), None)))
         return found
 
     def totals(self, known: Mapping[str, float]) -> list[Total]:
         """Runs of totals with the same figure; or, where there are many, some round ones."""
+        settings = tuple(map(known.get, settings_of(self.model)))
+        if settings not in self._totals:
+            self._totals[settings] = self._runs(known)
+        return self._totals[settings]
+
+    def _runs(self, known: Mapping[str, float]) -> list[Total]:
         low, high = self._ends
         sums = np.arange(math.ceil(low), min(math.floor(high), low + 1000) + 1.0)
         figures = Sum(self.model, known).figure_at(sums)
@@ -109,7 +114,7 @@ class Tally:
             category.name: category.grid(0)
         }
         pairs = zip(
-            category.levels, self._predictor.contribution(index, cases).tolist(), strict=True
+            category.levels, self._predictor.contributions(cases)[:, index].tolist(), strict=True
         )
         return [
             Option(level, points, f'{as_name(category.name)} = "{level}"')

@@ -18,10 +18,14 @@ class Unit(Frozen):
     over: float = Field(default=1, gt=0)
     plus: float = 0
 
+    @property
+    def converts(self) -> bool:
+        return (self.times, self.over, self.plus) != (1, 1, 0)
+
     def to_own(self, values: Floats) -> Floats:
         # Rounded, or a value on a cut-point could land a hair on the wrong side of it.
         converted = (values + self.plus) * self.times / self.over
-        return values if (self.times, self.over, self.plus) == (1, 1, 0) else np.round(converted, 9)
+        return np.round(converted, 9) if self.converts else values
 
     def from_own(self, value: float) -> float:
         return value * self.over / self.times - self.plus

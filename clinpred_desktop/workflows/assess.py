@@ -40,6 +40,7 @@ from clinpred_desktop.scoring.rounding import (
     figure_name,
     figure_text,
     interval_title,
+    standing_alone,
 )
 from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.scoring.units import split_unit
@@ -64,7 +65,8 @@ def read_value(item: Input, text: str, mark: DecimalMark = ".") -> float | None:
 
 
 def outside_text(item: NumberInput) -> str:
-    return f"{item.label} is outside {item.range_name} ({item.seen_text})"
+    unit = f" {item.unit}" * item.seen.usual
+    return f"{item.label} is outside {item.range_name} ({(item.seen_text + unit).strip()})"
 
 
 def asked(model: Model, known: Mapping[str, float]) -> list[Input]:
@@ -90,7 +92,8 @@ def assess(
     wanted = asked(model, given)
     given = {item.name: given[item.name] for item in wanted if item.name in given}
     filled = {i.name: i.fill for i in wanted if i.name not in given and i.fill is not None}
-    known = given | filled | {i.name: i.typical for i in model.inputs if i not in wanted}
+    skipped = model.typical_case.keys() - {item.name for item in wanted}
+    known = given | filled | {name: model.input(name).typical for name in skipped}
     unknown = [item.label for item in wanted if item.name not in known]
     cases = cases_within_reach(model, known) if unknown else repeated(known, 1)
     recorded, model = model, model.for_patient(known)
@@ -101,6 +104,8 @@ def assess(
         recorded.bands_of(figures.estimate, cases),
         None if unknown else model.points(cases),
     )
+    if points is not None and not np.isfinite(points).all():
+        raise UserError("These values give no score.", "Check each of them.")
     result = (
         _ranged(model, figures, bands, unknown)
         if unknown
@@ -113,7 +118,9 @@ def assess(
         action = f"Find out {listed(unknown)} to settle the band, or record your own judgment."
     else:
         band_text, action = band_title(model, index), model.bands[index].action
-    subject = figure_name(model)
+        if unknown and model.band_rules:  # Where it starts may depend on what is unknown.
+            band_text = model.bands[index].name
+    subject = "Rate" if model.is_rate else figure_name(model)
     return Assessment(
         model=recorded.fingerprint,
         model_title=model.title,
@@ -123,7 +130,7 @@ def assess(
                 input=item.name,
                 label=item.label,
                 text=_as_entered(item, given, (typed or {}).get(item.name, ""))
-                if item in wanted
+                if item.name not in skipped
                 else "not asked",
                 value=known.get(item.name),
             )
@@ -133,7 +140,7 @@ def assess(
         figure=result.figures[result.lead],
         details=details_of(model, result.figures),
         subject=model.outcome.names[result.lead] if model.outcome.kind == "unordered" else subject,
-        headline=result.headline,
+        headline=standing_alone(model, result.headline),
         interval=result.interval,
         sentence=("" if score is None else f"Score {number_text(score, 6)}. ") + result.sentence,
         base_rate=base_rate_text(model, result.lead),
@@ -256,17 +263,20 @@ def override(
 ) -> Decision:
     """The clinician's own risk or number, if they give one, sets the band."""
     figure = parse_figure(model.outcome, own, mark) if own.strip() else None
+    if figure is None and not model.has_bands:
+        raise UserError("Your own figure is missing.", "This model has no bands, so type one.")
     if figure is not None and not model.bands_on_score:
         band = model.bands[model.band_index(figure)].name
     if band is None:
-        raise UserError("Your own judgment is missing.", "Choose a band, or type your own figure.")
+        remedy = "Choose a band" + ", or type your own figure" * (not model.bands_on_score)
+        raise UserError("Your own judgment is missing.", f"{remedy}.")
     if reason is None:
         raise UserError("The reason is missing.", "Choose the nearest one.")
     if reason is Reason.OTHER and not note.strip():
         raise UserError("“Other” needs a few words.", "Add a note.")
     if len(note.strip()) > LONGEST_NOTE:
         raise UserError("The note is too long.", f"Use up to {LONGEST_NOTE:,} characters.")
-    text = "" if figure is None else edge_text(model, figure)
+    text = "" if figure is None else standing_alone(model, edge_text(model, figure))
     return Decision(
         kind="overridden",
         band=band,

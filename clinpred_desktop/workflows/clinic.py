@@ -12,11 +12,11 @@ from clinpred_desktop.casebook.doorplate import DATABASE, DOORPLATE, Doorplate
 from clinpred_desktop.casebook.records import Approval, Person
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.files import home, make_folder, write_atomically
-from clinpred_desktop.library.library import Library
-from clinpred_desktop.scoring import model_file
+from clinpred_desktop.library.library import Library, parent_of
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.wording import local_time
+from clinpred_desktop.workflows.importing import is_model, read_model
 
 if TYPE_CHECKING:
     from clinpred_desktop.casebook.casebook import Casebook
@@ -82,15 +82,19 @@ class Clinic:
         approval = self.approval(model)
         return approval.status if approval else Status.DRAFT
 
+    def remove_draft(self, model: Model, *, used: bool) -> None:
+        """`used` is whether the casebook names it."""
+        if used:
+            raise UserError(f"The casebook has records of {model.title}.", "A lead can retire it.")
+        if children := [m for m in self.library.models() if parent_of(m) == model.fingerprint]:
+            raise UserError(f"{children[0].title} was made from it.", "Remove that first.")
+        self.library.remove(model)
+
     def find_model(self, name: str) -> Model:
         """A file, or a name in the library."""
         path = Path(name)
-        if path.suffix.lower() == ".toml":
-            from clinpred_desktop.workflows.importing import read_model
-
+        if is_model(path) or os.path.isfile(name):  # noqa: PTH113
             return read_model(path)
-        if path.suffix.lower() == model_file.SUFFIX or os.path.isfile(name):  # noqa: PTH113
-            return model_file.load(path)
         return self.library.named(name)
 
     def checked_here(self, model: Model) -> str:

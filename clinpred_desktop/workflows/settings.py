@@ -19,7 +19,7 @@ class Settings(Frozen):
     last_person: str = ""
     recent_files: tuple[str, ...] = ()
     favourites: tuple[str, ...] = ()  # By name, so that a new version is one too.
-    units: dict[str, str] = Field(default_factory=dict)  # The last chosen, by input.
+    units: dict[str, str] = Field(default_factory=dict)  # The last chosen, by the input's label.
     appearance: Appearance = "system"
 
     @classmethod

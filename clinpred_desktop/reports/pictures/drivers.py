@@ -34,6 +34,13 @@ def paint_drivers(
         if forest
         else "A typical patient, with each value at its median or commonest level,"
     )
+    # A published or imported model has no data behind it to take medians from.
+    has_medians = all(
+        not item.seen.usual if item.kind == "number" else any(item.counts) for item in model.inputs
+    )
+    if not (has_medians or forest):
+        who = "A reference patient, with the values in grey,"
+    usual = "typically" if has_medians else "against"
     if model.outcome.kind == "unordered":
         likeliest = model.outcome.names[model.readings(repeated(case, 1)).argmax()]
         what = f"chance, for {quoted(likeliest)},"
@@ -52,7 +59,9 @@ def paint_drivers(
         while text_width(name, 13, bold=True) > _NAMES and len(name) > len(value) + 8:
             name = shortened(item.label, len(name) - len(value) - 2) + value
         brush.text(0, y - 7, name, ink.text, 13, bold=True, room=_NAMES)
-        brush.text(0, y + 9, f"typically {item.describe(item.typical, 4)}", ink.muted, room=_NAMES)
+        if has_medians or not forest:
+            typical = f"{usual} {item.describe(item.typical, 4)}"
+            brush.text(0, y + 9, typical, ink.muted, room=_NAMES)
         length = reach * one.shift / largest
         colour = ink.raises if one.shift > 0 else ink.accent
         brush.box(QRectF(middle, y - 9, length, 18).normalized(), colour, 3)

@@ -149,9 +149,9 @@ class Brush:
     ) -> None:
         """One line, centred on `y`. `anchor` is 0 to start at `x`, 0.5 to centre, 1 to end."""
         metrics = self._use(size, bold, colour)
-        if room is not None:
+        if room is not None and text_width(text, size, bold=bold) > room:
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
-        left = x - anchor * metrics.horizontalAdvance(text) if anchor else x
+        left = x - anchor * text_width(text, size, bold=bold) if anchor else x
         self.painter.drawText(QPointF(left, y + 0.36 * size), text)
 
     def paragraph(

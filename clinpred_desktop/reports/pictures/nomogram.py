@@ -21,7 +21,7 @@ from clinpred_desktop.scoring.rounding import (
 from clinpred_desktop.scoring.ticks import round_step
 from clinpred_desktop.wording import shortened
 
-_NAMES, _VALUES, _GUTTER = 165, 62, 24
+_NAMES, _WIDEST_NAMES, _VALUES, _GUTTER = 165, 220, 62, 24
 _RULER, _FOOT, _LANE = 28, 80, 12
 _TIGHTEST, _LOOSEST = 33, 72
 _LONGEST_LEVEL = 22
@@ -42,6 +42,7 @@ class Row:
     y: float
     labels: list[Label]
     bars: list[QRectF]
+    caption_y: float | None  # Of a caption too long to go under the name.
 
 
 def place_labels(
@@ -64,24 +65,31 @@ class NomogramPicture:
 
     def __init__(self, nomogram: Nomogram, axes: list[Axis], width: float, height: float) -> None:
         self.nomogram, self.width = nomogram, width
-        self._left, self._right = _NAMES + _GUTTER, width - _VALUES - _GUTTER
+        titles = [text_width(axis.input.title, 12, bold=True) + 2 for axis in axes]
+        self._names = min(max([_NAMES, *titles]), _WIDEST_NAMES if width > 700 else _NAMES)
+        self._left, self._right = self._names + _GUTTER, width - _VALUES - _GUTTER
         labels = [self._axis_labels(axis) for axis in axes]
         lanes = [_LANE * max(label.lane for label in row) for row in labels]
-        spare = (height - _RULER - _FOOT - sum(lanes)) / max(1, len(axes))
+        heads = [(_LANE + 3) * (text_width(axis.caption, 11) > self._names) for axis in axes]
+        fixed = _RULER + _FOOT + sum(lanes) + sum(heads)
+        spare = (height - fixed) / max(1, len(axes))
         pitch = min(max(spare, _TIGHTEST), _LOOSEST)
         self.rows: list[Row] = []
         top = float(_RULER)
-        for axis, row_labels, extra in zip(axes, labels, lanes, strict=True):
-            y = round(top + pitch - 18) + 0.5
-            self.rows.append(Row(axis, y, row_labels, self._bars(axis, y, min(pitch - 23, 26))))
-            top += pitch + extra
+        for axis, row_labels, extra, head in zip(axes, labels, lanes, heads, strict=True):
+            y = round(top + head + pitch - 18) + 0.5
+            bars = self._bars(axis, y, min(pitch - 23, 26))
+            above = min([y - 6, *(bar.top() for bar in bars)]) - 8
+            self.rows.append(Row(axis, y, row_labels, bars, above if head else None))
+            top += head + pitch + extra
         self._foot = round(top) + 6.5
         self.height = math.ceil(top + _FOOT)
-        self.least_height = _RULER + _FOOT + sum(lanes) + _TIGHTEST * len(axes)
+        self.least_height = fixed + _TIGHTEST * len(axes)
         self._step = round_step(nomogram.most_points or 100, 12)
         self._most = self._step * max(1, math.ceil(nomogram.most_points / self._step - 1e-9))
         figures = [*nomogram.model.thresholds, *nomogram.figure_ticks()]
         totals = nomogram.total_at(np.array(figures))
+        self._cuts = totals[: len(nomogram.model.thresholds)]
         self._figure_labels = self._placed(
             (self._total_x(total), edge_text(nomogram.model, figure, unit=False))
             for figure, total in zip(figures, totals, strict=True)
@@ -105,7 +113,7 @@ class NomogramPicture:
         return self.x_at(100 * total / self._most)
 
     def _placed(self, wanted: Iterable[tuple[float, str]], needed: int = 0) -> list[Label]:
-        return place_labels(wanted, needed, _NAMES, self.width - _VALUES)
+        return place_labels(wanted, needed, self._names, self.width - _VALUES)
 
     def _axis_labels(self, axis: Axis) -> list[Label]:
         xs = map(self.x_at, axis.points_at(np.array(axis.ticks)))
@@ -193,7 +201,7 @@ class NomogramPicture:
             self.nomogram.caption or "Points",
             ink.muted,
             11 if self.nomogram.caption else 12,
-            room=_NAMES + 14,
+            room=self._names + 14,
         )
         for points in range(0, 101, 10):
             x = round(self.x_at(points)) + 0.5
@@ -204,13 +212,13 @@ class NomogramPicture:
         ink, model = brush.ink, self.nomogram.model
         brush.box(QRectF(0, foot, self.width, _FOOT), ink.surface)
         for name, y in (("Total points", foot + 22), (figure_name(model), foot + 48)):
-            brush.text(0, y, name, ink.text, 12, bold=True, room=_NAMES + 10)
+            brush.text(0, y, name, ink.text, 12, bold=True, room=self._names + 10)
         brush.line(0, foot, self.width, foot, ink.line)
         brush.line(self._left, foot + 22, self._right, foot + 22, ink.muted)
         for total in np.arange(0, self._most + 1e-9, self._step):
             brush.line(self._total_x(total), foot + 18, self._total_x(total), foot + 22, ink.muted)
             brush.text(self._total_x(total), foot + 10, f"{total:g}", ink.muted, anchor=0.5)
-        cuts = self.nomogram.total_at(np.array(model.thresholds))
+        cuts = self._cuts
         for index, (low, high) in enumerate(pairwise(map(self._total_x, [0, *cuts, self._most]))):
             brush.box(QRectF(low, foot + 43, high - low, 10), ink.band(index, len(cuts) + 1))
         self._paint_labels(brush, self._figure_labels, foot + 52, ink.muted)
@@ -218,11 +226,13 @@ class NomogramPicture:
     def _paint_row(self, brush: Brush, row: Row, *, faded: bool) -> None:
         ink, axis, y = brush.ink, row.axis, row.y
         colour = ink.muted if faded else ink.text
-        brush.text(
-            0, y - 7 * bool(axis.caption), axis.input.title, colour, 12, bold=True, room=_NAMES
-        )
-        if axis.caption:
-            brush.text(0, y + 7, axis.caption, ink.muted, room=_NAMES)
+        under = bool(axis.caption) and row.caption_y is None
+        brush.text(0, y - 7 * under, axis.input.title, colour, 12, bold=True, room=self._names)
+        if row.caption_y is not None:
+            room = self.width - self._left
+            brush.text(self._left, row.caption_y, f"With {axis.caption}", ink.muted, room=room)
+        elif under:
+            brush.text(0, y + 7, axis.caption, ink.muted)
         wash = QColor(ink.muted if faded else ink.accent)
         wash.setAlphaF(0.22)
         brush.painter.setPen(Qt.PenStyle.NoPen)

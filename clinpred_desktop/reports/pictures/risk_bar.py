@@ -28,10 +28,12 @@ def _ends(model: Model, figure: Estimate | None) -> tuple[float, float]:
         low, high = (min(reach), max(reach)) if reach else (0, 1)
         margin = 0.04 * (high - low) or abs(high) / 2
         return round_ends(low - margin, high + margin, 12)
+    if not (model.baseline or model.thresholds):
+        return 0, 1  # With nothing to go by, an end that moved would make every risk look alike.
     # For a rare outcome the bar ends early, or everything would crowd into its first inch.
     needed = max(
         2 * model.base_rate,
-        1.5 * max(model.thresholds, default=0.15 * (not model.baseline)),
+        1.5 * max(model.thresholds, default=0),
         (figure and (figure.upper or figure.estimate)) or 0,
     )
     return 0, next((end for end in (0.02, 0.05, 0.1, 0.25, 0.5) if needed <= end), 1.0)
@@ -52,10 +54,14 @@ def paint_risk_bar(
     edges = [start, *model.thresholds, end]
     brush.text(_MARGIN, bottom + 11, edge_text(model, start), ink.muted)
     names = [band.name for band in model.bands] if model.thresholds else [""]
+    # A narrow band's name can borrow the room that its neighbours' names leave.
+    spans = zip(names, pairwise(edges), strict=True)
+    spare = [0, *(x_at(b) - x_at(a) - text_width(name, 11) - 12 for name, (a, b) in spans), 0]
     for index, (name, (low, high)) in enumerate(zip(names, pairwise(edges), strict=True)):
         area = QRectF(x_at(low) + 1, top, max(1, x_at(high) - x_at(low) - 2), _DEPTH)
         brush.box(area, ink.band(index, len(names)), 4)
-        brush.text(area.center().x(), bottom + 24, name, ink.muted, anchor=0.5, room=area.width())
+        room = area.width() + max(0, min(spare[index], spare[index + 2]))
+        brush.text(area.center().x(), bottom + 24, name, ink.muted, anchor=0.5, room=room)
         label, anchor = edge_text(model, high), 1 if high == end else 0.5
         left = x_at(high) - anchor * text_width(label, 11)
         if left > taken + 4:

@@ -8,36 +8,41 @@ from clinpred_desktop.reports.pictures.ink import Brush, text_width
 from clinpred_desktop.scoring.rounding import figure_name, figure_text
 from clinpred_desktop.scoring.tally import Tally
 
-_ROW, _FOOT, _NAMES, _POINTS = 29, 96, 190, 56
+_FOOT, _NAMES, _POINTS = 96, 180, 40
 
 
 def tally_height(tally: Tally) -> int:
-    return _ROW * len(tally.labels) + _FOOT
+    return _pitch(tally) * len(tally.labels) + _FOOT
+
+
+def _pitch(tally: Tally) -> int:
+    return 29 if len(tally.labels) <= 8 else 22
 
 
 def paint_tally(
     brush: Brush, width: float, tally: Tally, known: Mapping[str, float], colour: str
 ) -> None:
     ink, model, earned = brush.ink, tally.model, tally.earned(known)
+    pitch = _pitch(tally)
+    depth = min(22, pitch - 3)
     for index, (label, options, (points, chosen)) in enumerate(
         zip(tally.labels, tally.options, earned, strict=True)
     ):
-        y, x = _ROW * (index + 0.5), float(_NAMES)
+        y, x = pitch * (index + 0.5), float(_NAMES)
         brush.text(
             0, y, label, ink.text, 12, bold=True, room=(_NAMES if options else width - _POINTS) - 10
         )
-        share = (width - _NAMES - _POINTS) / max(1, len(options)) - 5
-        for place, option in enumerate(options):
-            text = f"{option.text}: {option.points:zg}"
-            length = min(
-                text_width(text, 12) + 18, max(share, 60) * 1.3 if len(options) < 5 else share
-            )
-            _chip(brush, QRectF(x, y - 11, length, 22), text, colour if place == chosen else "")
-            x += length + 5
+        texts = [f"{option.text}: {option.points:zg}" for option in options]
+        lengths = [text_width(text, 12) + 18 for text in texts]
+        squeeze = min(1, (width - _NAMES - _POINTS) / (sum(lengths) + 5 * len(lengths) or 1))
+        for place, (text, length) in enumerate(zip(texts, lengths, strict=True)):
+            area = QRectF(x, y - depth / 2, length * squeeze, depth)
+            _chip(brush, area, text, colour if place == chosen else "")
+            x += (length + 5) * squeeze
         if points is not None:
             brush.text(width - 4, y, f"{points:zg}", colour, 13, bold=True, anchor=1)
 
-    top, known_points = _ROW * len(tally.labels) + 6, [p for p, _ in earned if p is not None]
+    top, known_points = pitch * len(tally.labels) + 6, [p for p, _ in earned if p is not None]
     total = sum(known_points) if len(known_points) == len(earned) else None
     brush.line(0, top, width, top, ink.line)
     brush.text(0, top + 17, "Total", ink.text, 12, bold=True)

@@ -1,6 +1,6 @@
 """Widgets that show the bedside pictures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QMoveEvent, QPainter, QPaintEvent, QResizeEvent
@@ -47,28 +47,30 @@ class NomogramCanvas(QWidget):
 
     def __init__(self, model: Model) -> None:
         super().__init__(mouseTracking=True)
-        self.setAccessibleName("Nomogram. The Points tab has the same as a table.")
+        self.setAccessibleName("Nomogram. The other tabs explain the result in words.")
         self._model, self.nomogram = model, Nomogram(model)
-        self._settings: Sequence[object] = []
+        self._nomograms = {self._settings({}): self.nomogram}
         self.draggable = False
         self._case: Case = {}
         self._patient: Case | None = None
-        self._axes = self.nomogram.axes()
+        self._axes = self.nomogram.axes({})
         self._dragged: Axis | None = None
 
     def mark(self, case: Case, patient: Case | None = None) -> None:
         self._case, self._patient = case, patient
-        settings = [self._model.for_patient(case).starts, *map(case.get, settings_of(self._model))]
-        if self._settings != settings and (
-            self._settings or len(settings) > 1 or self._model.band_rules
-        ):
-            self.nomogram = Nomogram(self._model, case=case)  # This patient's stratum and bands.
-        self._settings = settings
+        settings = self._settings(case)
+        if settings not in self._nomograms and can_start(self._model, case):
+            self._nomograms[settings] = Nomogram(self._model, case=case)
+        self.nomogram = self._nomograms.get(settings, self.nomogram)
         axes = self.nomogram.axes(case)
         if list(map(id, axes)) != list(map(id, self._axes)):
             self._axes = axes
             self._lay_out()
         self.update()
+
+    def _settings(self, case: Case) -> tuple[object, ...]:
+        """What picks this patient's stratum and bands."""
+        return self._model.for_patient(case).starts, *map(case.get, settings_of(self._model))
 
     def _lay_out(self) -> None:
         self.picture = NomogramPicture(

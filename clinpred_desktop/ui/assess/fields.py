@@ -7,7 +7,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
-from clinpred_desktop.ui.assess.view_model import UNKNOWN, FieldState
+from clinpred_desktop.ui.assess.answers import UNKNOWN
+from clinpred_desktop.ui.assess.view_model import FieldState
 from clinpred_desktop.ui.widgets import (
     Choice,
     Item,
@@ -18,6 +19,7 @@ from clinpred_desktop.ui.widgets import (
     label,
     line_edit,
     named,
+    panel,
     row,
     set_role,
     tip,
@@ -29,34 +31,36 @@ class Field(QWidget):
     """A line edit, never a spin box, which has no blank and changes what was typed."""
 
     def __init__(
-        self, item: Input, enter: Callable[[str], None], choose_unit: Callable[[str], None]
+        self,
+        item: Input,
+        enter: Callable[[str], None],
+        choose_unit: Callable[[str], None],
+        *,
+        compact: bool = False,
     ) -> None:
+        """A `compact` one is on one line, for a long form."""
         super().__init__()
         self._enter = enter
+        self._shown: FieldState | None = None
         self.editor: QLineEdit | Segments | Choice
         self.unit: Choice | None = None
         beside: list[Item] = []
         if isinstance(item, NumberInput):
-            self.editor = line_edit(
-                item.title,
-                ""
-                if item.other_units
-                else f"{'Usually' if item.seen.usual else 'Developed on'} {item.seen_text}",
-            )
+            usual = f"{'Usually' if item.seen.usual else 'Developed on'} {item.seen_text}"
+            is_limit = item.seen.usual and item.seen.highest in (item.maximum, item.below)
+            usual = item.seen_text if compact or is_limit else usual
+            self.editor = line_edit(item.title, "" if item.other_units else usual)
             self.editor.textEdited.connect(enter)
             if item.other_units:
                 self.unit = Choice(
                     f"Unit of {item.label}", named(unit.name for unit in item.units), "Unit"
                 )
-                self.unit.setFixedWidth(118)
+                self.unit.setFixedWidth(106 if compact else 118)
                 self.unit.picked.connect(choose_unit)
-                # Where one is remembered, Tab goes straight on to the next value.
-                self.unit.setFocusPolicy(
-                    Qt.FocusPolicy.StrongFocus if item.unit_required else Qt.FocusPolicy.ClickFocus
-                )
             beside = [self.unit or caption(item.unit)] if item.unit else []
         else:
-            few = len(item.levels) <= 6 and sum(len(level) + 3 for level in item.levels) <= 38
+            letters = sum(len(level) + 3 for level in item.levels)
+            few = len(item.levels) <= 6 and letters <= (22 if compact else 38)
             self.editor = (
                 Segments(item.label, item.levels)
                 if few
@@ -64,11 +68,12 @@ class Field(QWidget):
             )
             self.editor.picked.connect(enter)
             self.editor.installEventFilter(self)
-        self.unknown = QCheckBox("Unknown")
+        self.unknown = QCheckBox("?" if compact else "Unknown")
+        self.unknown.setAccessibleName(f"{item.label} is unknown")
         self.unknown.setObjectName("unknown")
         self.unknown.clicked.connect(self._toggle_unknown)
         self.unknown.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.unknown.setToolTip("Show the range of results that it could mean. Or type ?")
+        self.unknown.setToolTip("Unknown: show the range of results that it could mean. Or type ?")
         self.message = label(role="hint")
         self.help = icon_button(f"About {item.label}", self._toggle_help, "info")
         self.help.setToolTip(tip(item.help))
@@ -76,27 +81,24 @@ class Field(QWidget):
         self.help.setObjectName("help")
         self.editor.setAccessibleDescription(item.help)
         self._explanation = label(item.help, "hint")
-        self.setLayout(
-            column(
-                row(
-                    (label(item.label, "strong"), 1),
-                    *[self.help] * bool(item.help),
-                    self.unknown,
-                    spacing=4,
-                ),
-                self._explanation,
-                row((self.editor, 1), *beside),
-                self.message,
-                spacing=2,
-            )
-        )
+        name = row((label(item.label, "strong"), 1), *[self.help] * bool(item.help), spacing=4)
+        answer = row((self.editor, 1), *beside, spacing=6)
+        if compact:
+            line = row(panel(name, width=150), (answer, 1), self.unknown, spacing=6)
+            self.setLayout(column(line, self._explanation, self.message, spacing=2))
+        else:
+            name.addWidget(self.unknown)
+            self.setLayout(column(name, self._explanation, answer, self.message, spacing=2))
+        self._compact = compact
         self._explanation.hide()
-        self.setFocusProxy(self.editor)
         # A model with its own level of that name has a better answer than a range.
         if isinstance(item, CategoryInput) and UNKNOWN in map(fold, item.levels):
             self.unknown.hide()
 
     def show_state(self, state: FieldState) -> None:
+        if state is self._shown:  # Each key would otherwise redraw the whole form.
+            return
+        self._shown = state
         self.unknown.setChecked(fold(state.text) in (UNKNOWN, "?"))
         if isinstance(self.editor, QLineEdit):
             if self.editor.text() != state.text:
@@ -107,6 +109,7 @@ class Field(QWidget):
         if self.unit:
             self.unit.select(state.unit)
         self.message.setText(state.message)
+        self.message.setVisible(bool(state.message) or not self._compact)
         set_role(
             self.message,
             "hint-error" if state.invalid else "hint-warning" if state.message else "hint",

@@ -38,8 +38,14 @@ class OverrideDialog(Dialog):
             ("number", outcome.unit) if isinstance(outcome, NumberOutcome) else ("risk", "%")
         )
         what, unit = ("rate", "per 100") if model.is_rate else (what, unit)
-        self.figure = line_edit(f"Your {what}, {unit}".strip(", "), "Optional")
-        own = panel(titled(f"Or your {what}", row(self.figure, caption(unit))))
+        self.figure = line_edit(f"Your {what}, {unit}".strip(", "), "Optional" * model.has_bands)
+        # A risk does not say which band of scores is meant, so there it can only be an extra.
+        whose = "And your" if model.bands_on_score else "Or your" if model.has_bands else "Your"
+        own = panel(titled(f"{whose} {what}", row(self.figure, caption(unit))))
+        choice = panel(
+            titled("Your choice" if outcome.kind == "unordered" else "Your band", self.band)
+        )
+        result = shown.headline + f": {shown.band_text}" * model.has_bands
         if not model.bands_on_score:
             self.band.picked.connect(self.figure.clear)
             self.figure.textEdited.connect(self._follow_figure)
@@ -54,26 +60,14 @@ class OverrideDialog(Dialog):
         self.note.setAccessibleName("Note")
         self.note.setFixedHeight(76)
         self.lay_out(
-            label(
-                f"The model gives {shown.headline}: {shown.band_text}. "
-                "Its result is kept beside yours.",
-                "muted",
-            ),
-            row(
-                (
-                    titled(
-                        "Your choice" if outcome.kind == "unordered" else "Your band", self.band
-                    ),
-                    2,
-                ),
-                (own, 1),
-                spacing=12,
-            ),
+            label(f"The model gives {result}. Its result is kept beside yours.", "muted"),
+            row((choice, 2), (own, 1), spacing=12),
             titled("Main reason", grid),
             titled("Note", self.note),
             action="Record",
             width=560,
         )
+        choice.setVisible(model.has_bands)
         own.setVisible(outcome.kind != "unordered")
         self.primary.setDefault(False)  # Plain Enter never records.
         self.primary.setToolTip("Ctrl+Enter")
@@ -82,7 +76,7 @@ class OverrideDialog(Dialog):
         ]
         for sequence in keys:
             QShortcut(sequence, self, self.primary.click)
-        self.band.setFocus()
+        (self.band if model.has_bands else self.figure).setFocus()
 
     def reject(self) -> None:
         if self._case.editable:  # Not while it is being written.

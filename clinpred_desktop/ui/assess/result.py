@@ -10,7 +10,7 @@ from clinpred_desktop.casebook.records import Assessment
 from clinpred_desktop.reports.pictures import risk_bar
 from clinpred_desktop.reports.result_words import interval_meaning, subject_sentence
 from clinpred_desktop.scoring.model import Model
-from clinpred_desktop.scoring.rules import NO_BANDS
+from clinpred_desktop.scoring.rounding import RATE_UNIT
 from clinpred_desktop.ui.assess.canvases import Canvas
 from clinpred_desktop.ui.assess.tabs import PictureTabs
 from clinpred_desktop.ui.widgets import (
@@ -36,6 +36,8 @@ class ResultView(QWidget):
         super().__init__()
         self._model = model
         self.figure = caption("", "figure")
+        headline = column(self.figure, *[caption(RATE_UNIT, "hint")] * model.is_rate, spacing=0)
+        self.later = label(role="strong")  # The other horizons.
         self.sentence, self.interval = label(role="sentence"), label(role="muted")
         self.back = button("Back to the patient", self.returned.emit, icon="rotate-ccw", keys="Esc")
         self._what_if = panel(row(label("What if: not this patient", "chip-what-if"), self.back))
@@ -47,16 +49,17 @@ class ResultView(QWidget):
         band = column(self.band, self.action, STRETCH, spacing=2)
         advice = panel(
             row(
-                (band, 2),
+                (band, 2 * model.has_bands),
                 (column(self.notices, self.steadiness, STRETCH, spacing=3), 3),
                 spacing=16,
             )
         )
         self.steadiness.setAlignment(Qt.AlignmentFlag.AlignRight)
-        advice.setMinimumHeight(54)  # Room for a notice, so that the pictures below stay put.
-        words = column(STRETCH, self.sentence, self.interval, STRETCH, spacing=1)
+        if model.has_bands:
+            advice.setMinimumHeight(54)  # Room for a notice, so that the pictures below stay put.
+        words = column(STRETCH, self.sentence, self.later, self.interval, STRETCH, spacing=1)
         self._summary = card(
-            row(self.figure, (words, 1), self._what_if, spacing=18),
+            row(headline, (words, 1), self._what_if, spacing=18),
             self._bar,
             advice,
             spacing=5,
@@ -68,6 +71,10 @@ class ResultView(QWidget):
         if layout := pictures.layout():
             layout.setContentsMargins(14, 4, 10, 6)
         self.setLayout(column(self._summary, (pictures, 1), spacing=10))
+        self.later.setVisible(model.outcome.kind == "survival" and model.outcome.score_count > 1)
+        for words_of_band in (self.band, self.action):
+            words_of_band.setVisible(model.has_bands)
+        self.steadiness.setVisible(model.stability is not None)
 
     def show_waiting(self, reason: str, known: Mapping[str, float]) -> None:
         model = self._model.for_patient(known)
@@ -75,7 +82,7 @@ class ResultView(QWidget):
         self.figure.setText("–")
         self.sentence.setText(reason)
         self.interval.setText(subject_sentence(model))
-        for words in (self.band, self.action, self.steadiness):
+        for words in (self.band, self.action, self.steadiness, self.later):
             words.clear()
         self.notices.say()
         self._bar.draw(
@@ -87,11 +94,14 @@ class ResultView(QWidget):
         """With `patient`, what is shown is a what-if."""
         model = self._model.for_patient(shown.known)
         self._set_mood("figure-what-if" if patient else "figure", what_if=patient is not None)
-        if shown.headline != self.figure.text() and QtGui.QAccessible.isActive():
+        headline = shown.headline.removesuffix(RATE_UNIT).strip()
+        if headline != self.figure.text() and QtGui.QAccessible.isActive():
             QtGui.QAccessible.updateAccessibility(
                 QtGui.QAccessibleAnnouncementEvent(self, shown.sentence)
             )
-        self.figure.setText(shown.headline)
+        self.figure.setText(headline)
+        if not self.later.isHidden():
+            self.later.setText("; ".join(f"{d.name}: {d.text}" for d in shown.details[1:]))
         if patient:
             changes = [
                 f"{e.label} at {e.text}"
@@ -104,11 +114,8 @@ class ResultView(QWidget):
             self.sentence.setText(shown.sentence)
             meaning = interval_meaning(model, shown.figure)
             self.interval.setText(capitalised(shown.interval) + (meaning and f": {meaning}"))
-        banded = shown.band != NO_BANDS
-        self.band.setText(shown.band_text * banded)
-        self.action.setText(
-            "" if patient or not banded else shown.action or "No action has been set for this."
-        )
+        self.band.setText(shown.band_text)
+        self.action.setText("" if patient else shown.action or "No action has been set for this.")
         self.steadiness.setText("" if patient else shown.steadiness)
         notices = [n.text for n in shown.notices if not patient or n.kind == "extrapolation"]
         self.notices.say("\n".join(notices), "error" if shown.extrapolated else "warning")

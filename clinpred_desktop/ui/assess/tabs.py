@@ -88,15 +88,22 @@ class PictureTabs(QTabWidget):
             self.fagan or 0 < len(model.inputs) <= _MOST_AXES
         )
         formula = isinstance(model.predictor, FormulaPredictor)
+        # A nomogram's points would be taken for those of the score itself.
+        scored = isinstance(model.predictor, FormulaPredictor) and model.predictor.score
         wanted: list[tuple[str, object, Callable[[], Item]]] = [
             (
                 chances_title(model),
-                kind in ("ordered", "unordered", "survival") and chances_title(model),
+                kind in ("ordered", "unordered"),
                 lambda: self._chances,
             ),
             ("Points", self._tally, lambda: self._tallied),
             ("Nomogram", additive, lambda: self.fagan or self._nomograms()),
             ("What drives it", forest, lambda: self._drivers),
+            (
+                chances_title(model),
+                kind == "survival" and chances_title(model),
+                lambda: self._chances,
+            ),
             (
                 "100 people",
                 kind not in ("number", "unordered") and not model.is_rate,
@@ -111,7 +118,7 @@ class PictureTabs(QTabWidget):
             ("Importance", model.provenance.importance, lambda: self._reliance),
             (
                 "Ratios" if self.fagan else "Points",
-                additive and not (formula and (self.fagan or settings_of(model))),
+                additive and not (formula and (self.fagan or scored or settings_of(model))),
                 self._points,
             ),
             ("About the model", True, lambda: column(facts(model_facts(model)), STRETCH)),
@@ -146,7 +153,9 @@ class PictureTabs(QTabWidget):
             lead = [detail.figure for detail in shown.details].index(shown.figure)
         self._reliance.draw(lambda b, area: paint_reliance(b, area.width(), model, known, lead))
         if "100 people" in self._titles:
-            risk = (shown.figure.estimate or shown.figure.upper or 0) if shown else model.base_rate
+            risk = model.base_rate or 0.5
+            if shown:
+                risk = shown.figure.estimate or shown.figure.upper or 0
             index, title = self._titles.index("100 people"), f"{crowd_size(model, risk):,} people"
             if title != self.tabText(index):  # Setting it lays out and repaints every tab.
                 self.setTabText(index, title)

@@ -1,10 +1,10 @@
 """Assess: the form on the left, the result on the right, the decision below."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
@@ -39,6 +39,8 @@ from clinpred_desktop.ui.widgets import (
 from clinpred_desktop.wording import listed, local_time
 from clinpred_desktop.workflows.assess import acceptance
 
+_LONG_FORM, _FORM_IN_SIGHT, _MANY_YES_OR_NO = 10, 6, 3
+
 
 class AssessView(QWidget):
     def __init__(self, session: Session) -> None:
@@ -46,16 +48,20 @@ class AssessView(QWidget):
         self._session = session
         self.case = case = CaseViewModel(session, self)
         self._shown_model: Model | None = None
+        self._lists_findings = False
 
         self.models = Choice("Model", [(case.model.title, case.model.fingerprint)])
         self.models.setProperty("role", "title")
         self.models.setMaximumWidth(600)
         self.models.picked.connect(self._pick_model)
+        self.models.setToolTip("Ctrl+M")
+        QShortcut(QKeySequence("Ctrl+M"), self, self.models.showPopup)
         self.status = label(role="chip")
         self.practice = label("Example, for practice", "chip")
         self.checked = label(role="chip")
         self.recorded = label("Recorded", "chip-good")
         self.score_sheet = button("Score a sheet…", self._score_sheet, "quiet", "file-spreadsheet")
+        self.nomogram = button("Probability nomogram…", self._reason, "quiet", "sigma")
         header = row(
             (self.models, 100),
             4,
@@ -64,6 +70,7 @@ class AssessView(QWidget):
             self.checked,
             self.recorded,
             STRETCH,
+            self.nomogram,
             self.score_sheet,
         )
 
@@ -74,11 +81,17 @@ class AssessView(QWidget):
         self.fields: dict[str, Field] = {}
         self._form = column(spacing=3)
         self._form.setContentsMargins(0, 0, 2, 0)
-        left = card(
+        self.no_to_rest = button("No to the rest   Ctrl+R", case.say_no_to_the_rest, "link")
+        self.no_to_rest.setToolTip("Answer No to each yes-or-no question that is still blank")
+        QShortcut(QKeySequence("Ctrl+R"), self.no_to_rest, self.no_to_rest.click)
+        self.edit_findings = button("Edit the findings…", self._reason, icon="pencil")
+        self._left = left = card(
             titled("Patient ID", self.patient),
             self._population,
             2,
             (scrolling(self._form), 1),
+            self.no_to_rest,
+            self.edit_findings,
             width=330,
             margin=14,
         )
@@ -110,11 +123,24 @@ class AssessView(QWidget):
         session.user_changed.connect(self._clear_on_sign_out)
         self._show_form()
         self._show_case()
-        QTimer.singleShot(50, self, self._list_models)  # After the first paint.
+        # After the first paint.
+        QTimer.singleShot(50, self, partial(self._open_models, session.clinic.library.opening()))
 
     @property
     def shows_patients(self) -> bool:
         return self.case.begun
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowActivate:
+            self.case.check_status()
+        return super().event(event)
+
+    def _open_models(self, files: Iterator[bool]) -> None:
+        """One at a time, so that keys are answered in between."""
+        if next(files, False):
+            QTimer.singleShot(1, self, partial(self._open_models, files))
+        else:
+            self._list_models()
 
     def _list_models(self) -> None:
         clinic, current, starred = (
@@ -134,25 +160,36 @@ class AssessView(QWidget):
     def _show_check(self) -> None:
         clinic, model = self._session.clinic, self.case.model
         check = None if model.example else clinic.library.local_check(model)
-        self.checked.setVisible(not model.example)
+        self.checked.setVisible(not (model.example or self.case.by_findings))
         self.checked.setText(clinic.checked_here(model))
         self.checked.setToolTip(tip(check.verdict) if check else "")
 
     def _pick_model(self, fingerprint: str) -> None:
-        self.case.use(self._session.clinic.library.get(fingerprint) or self.case.model)
+        if model := self._session.clinic.library.get(fingerprint):
+            self.case.use(model)
         self.models.select(self.case.model.fingerprint)
 
     def _show_form(self) -> None:
         case, model = self.case, self.case.model
         if model is not self._shown_model:
             self._shown_model = model
+            # Questions that one key can answer should all be in sight.
+            at_once = len(case.yes_or_no_inputs) >= _MANY_YES_OR_NO
+            long = len(model.inputs) > (_FORM_IN_SIGHT if at_once else _LONG_FORM)
+            self.no_to_rest.setVisible(at_once)
+            self._left.setFixedWidth(430 if long else 330)
             self.fields = {
                 item.name: Field(
-                    item, partial(case.enter, item.name), partial(case.choose_unit, item.name)
+                    item,
+                    partial(case.enter, item.name),
+                    partial(case.choose_unit, item.name),
+                    compact=long,
                 )
                 for item in model.inputs
             }
-            refill(self._form, [*self.fields.values(), STRETCH])
+            findings = case.reasoning.entered if case.reasoning and case.by_findings else []
+            entered = [titled(one.label, label(one.text, "muted")) for one in findings]
+            refill(self._form, [*self.fields.values(), column(*entered, spacing=10), STRETCH])
             self.result = ResultView(model, live=True)
             self.result.supposed.connect(case.suppose)
             self.result.returned.connect(case.back_to_patient)
@@ -163,11 +200,15 @@ class AssessView(QWidget):
                 for part in (field.editor, field.unit)
                 if part
             ]
-            for first, second in pairwise([self.patient, *editors, self.accept, self.override]):
+            order = [self.patient, *editors, self.accept, self.override, self.new_case, self.models]
+            for first, second in pairwise(order):
                 self.setTabOrder(first, second)
         self.models.select(model.fingerprint)
-        if self.models.value != model.fingerprint:  # It is retired, or is for this patient alone.
+        # It may be retired, or be for this patient alone.
+        if self.models.value != model.fingerprint or self._lists_findings:
             self._list_models()
+        self._lists_findings = case.by_findings
+        self.score_sheet.setVisible(not case.by_findings)
         self.practice.setVisible(model.example)
         self._show_check()
         self._population.setText(f"For {model.outcome.population}")
@@ -176,7 +217,7 @@ class AssessView(QWidget):
         self.patient.setText(case.patient_shown)
         set_role(self.patient, "")
         self._show_case()
-        first_field = next(iter(self.fields.values()), self.accept)
+        first_field = next((field.editor for field in self.fields.values()), self.accept)
         self.setFocusProxy(first_field if case.patient_is_fixed else self.patient)
         self.setFocus()
 
@@ -197,6 +238,8 @@ class AssessView(QWidget):
         self.status.setText(case.status.text)
         set_role(self.status, STATUS_CHIPS[case.status])
         self.patient.setEnabled(not case.patient_is_fixed)
+        self.no_to_rest.setEnabled(case.editable)
+        self.edit_findings.setVisible(case.by_findings and case.editable)
         self.sharing.setEnabled(case.shareable)
         self.override.setEnabled(case.can_record)
         self.accept.setEnabled(case.can_record and bool(case.assessment and case.assessment.band))
@@ -219,6 +262,9 @@ class AssessView(QWidget):
         self.message.say()
 
     def _decide(self, record: Callable[[], None]) -> None:
+        self.case.check_status()
+        if not self.case.can_record:
+            return
         try:
             self.case.check_patient()
         except UserError as error:
@@ -232,10 +278,7 @@ class AssessView(QWidget):
             else partial(when_signed_in, self, self._session, record)
         )
         if queried := self.case.queried:
-            text = (
-                f"{listed(queried)}, which is outside the usual range. Check the value "
-                "and its unit."
-            )
+            text = f"Outside the usual range: {listed(queried)}. Check the figure and its unit."
             confirm(self, "Is this right?", text, "It is right", signed)
         else:
             signed()
@@ -252,6 +295,11 @@ class AssessView(QWidget):
         dialog = OverrideDialog(self, self.case, self._session.mark)
         dialog.accepted.connect(self.new_case.setFocus)
         dialog.open()
+
+    def _reason(self) -> None:
+        from clinpred_desktop.ui.findings.dialog import FindingsDialog
+
+        FindingsDialog(self, self.case.reasoning, self._session.mark, self.case.use_findings).open()
 
     def _score_sheet(self) -> None:
         from clinpred_desktop.ui.sheets.score_dialog import ScoreSheetDialog

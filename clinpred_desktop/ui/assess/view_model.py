@@ -14,17 +14,16 @@ from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.syntax import parse
 from clinpred_desktop.scoring.units import split_unit
+from clinpred_desktop.ui.assess.answers import Answer, Answers, blank_answer
 from clinpred_desktop.ui.jobs import Failed
 from clinpred_desktop.ui.session import Session
-from clinpred_desktop.values import UNKNOWN as UNKNOWN_WORDS
-from clinpred_desktop.values import fold, match_level
+from clinpred_desktop.values import fold, yes_or_no
 from clinpred_desktop.wording import listed
 from clinpred_desktop.workflows.assess import asked, assess, read_value
 
 if TYPE_CHECKING:
     from clinpred_desktop.reports.case_page import CasePage
-
-UNKNOWN = "unknown"
+    from clinpred_desktop.workflows.findings import Reasoning
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class CaseViewModel(QObject):
         self._session = session
         self._saving = session.casebook_job(self)
         self._saving.busy_changed.connect(self.changed)
-        self.model = session.clinic.library.open(session.settings.last_model)
+        self.model = self._from_library = session.clinic.library.open(session.settings.last_model)
         self.new_case()
         session.library_changed.connect(self._refresh_status)
 
@@ -54,18 +53,29 @@ class CaseViewModel(QObject):
         if self._saving.busy:
             return
         self.patient, self._named = "", False
-        self._typed: dict[tuple[bool, str, str], str] = {}  # This patient's, under any model.
-        self._units: dict[tuple[bool, str, str], str] = {}
+        self._patients_own = Answers()  # Under any model.
         self._case_ids: dict[str, str] = {}
         self._recorded: dict[str, Case] = {}
+        # Findings are the patient's, and so is the model that is made of them.
+        self.reasoning: Reasoning | None = None
+        self.model = self._from_library
         self._lay_out_form()
 
     def use(self, model: Model) -> None:
         if not self._saving.busy:
-            self.model = model
+            self.model = self._from_library = model
             if key := self._session.clinic.library.key(model):
                 self._session.remember(last_model=key)
             self._lay_out_form()
+
+    def use_findings(self, reasoning: "Reasoning") -> None:
+        if not self._saving.busy:
+            self.reasoning, self.model = reasoning, reasoning.model
+            self._lay_out_form()
+
+    @property
+    def by_findings(self) -> bool:
+        return self.model is not self._from_library
 
     @property
     def recorded(self) -> Case | None:
@@ -92,7 +102,7 @@ class CaseViewModel(QObject):
 
     @property
     def begun(self) -> bool:
-        return bool(self.patient or any(self._typed.values()))
+        return bool(self.patient or self._patients_own or self.reasoning)
 
     @property
     def known(self) -> dict[str, float]:
@@ -119,16 +129,24 @@ class CaseViewModel(QObject):
     @property
     def queried(self) -> list[str]:
         """Values past the usual range, which may be slips and have to be confirmed."""
-        numbers = (
-            i
-            for i in self.asked
-            if isinstance(i, NumberInput) and i.seen.usual and i.name in self.known
-        )
+        shown = {e.input: e.text for e in self.assessment.entered} if self.assessment else {}
         return [
-            f"{i.label} is {i.describe(self.known[i.name], 5)}"
-            for i in numbers
-            if i.extrapolated(np.array(self.known[i.name]))
+            f"{item.label} is {shown[item.name]}"
+            for item in self.asked
+            if isinstance(item, NumberInput)
+            and item.seen.usual
+            and item.name in shown
+            and item.extrapolated(np.array(self.known.get(item.name, np.nan)))
         ]
+
+    @property
+    def yes_or_no_inputs(self) -> dict[str, str]:
+        """Each one's word for no."""
+        return {
+            item.name: next(level for level in item.levels if not yes_or_no(level))
+            for item in self.asked
+            if isinstance(item, CategoryInput) and set(map(yes_or_no, item.levels)) == {False, True}
+        }
 
     @property
     def bar_to_recording(self) -> str:
@@ -137,19 +155,29 @@ class CaseViewModel(QObject):
 
     def enter(self, name: str, text: str) -> None:
         if self.editable:
-            item = self.model.input(name)
-            self._typed[self._key(item)] = text
-            self._read(item, text)
+            self._answer(name, replace(self._answers[name], text=text))
+            self._recalculate()
+
+    def say_no_to_the_rest(self) -> None:
+        if self.editable:
+            for name, no in self.yes_or_no_inputs.items():
+                if not self._answers[name].text:
+                    self._answer(name, Answer(no))
             self._recalculate()
 
     def choose_unit(self, name: str, unit: str) -> None:
         item = self.model.input(name)
         if self.editable and isinstance(item, NumberInput):
-            self._units[self._key(item)] = unit
             if not item.unit_required:
-                self._session.remember(units=self._session.settings.units | {_unit_key(item): unit})
-            self._read(item, self.fields[name].text)
+                units = self._session.settings.units | {fold(item.label): unit}
+                self._session.remember(units=units)
+            self._answer(name, Answer(split_unit(self._answers[name].text)[0], unit))
             self._recalculate()
+
+    def check_status(self) -> None:
+        """Another window, or another computer, may have changed it."""
+        if self._session.clinic.status(self.model) is not self.status:
+            self._session.library_changed.emit()
 
     def suppose(self, values: dict[str, float]) -> None:
         if self.assessment and self.assessment.figure.estimate is not None:
@@ -165,6 +193,7 @@ class CaseViewModel(QObject):
     def page(self) -> "CasePage":
         from clinpred_desktop.reports.case_page import CasePage
 
+        self.check_status()
         assert self.assessment is not None
         return CasePage(self.model, self.assessment, self.patient_shown, self.recorded)
 
@@ -186,78 +215,65 @@ class CaseViewModel(QObject):
             self._session.recorded.emit()
             done()
 
+        def refused(error: UserError) -> None:
+            self.check_status()
+            failed(error)
+
         self._session.ask(
             self._saving,
             model.example,
             lambda book: book.record(case_id, patient, model, assessment, decision),
             saved,
-            failed,
+            refused,
         )
 
     def _lay_out_form(self) -> None:
         self.status = self._session.clinic.status(self.model)
         self.fields: dict[str, FieldState] = {}
         self._values: dict[str, float | None] = {}
-        keys = [self._key(item) for item in self.model.inputs]
+        self._answers: dict[str, Answer] = {}
         kept = {e.input: e.text for e in self.recorded.assessment.entered} if self.recorded else {}
         for item in self.model.inputs:
-            text = self._typed.get(self._key(item), "") if keys.count(self._key(item)) == 1 else ""
-            if isinstance(item, CategoryInput) and text != UNKNOWN:
-                position = match_level(text, item.levels)
-                text = "" if position is None else item.levels[position]
-            self._read(
-                item,
-                kept.get(item.name, text).partition(" (")[0]
-                if isinstance(item, NumberInput)
-                else kept.get(item.name, text),
-            )
+            blank = blank_answer(item, self._session.settings.units)
+            if item.name not in kept:
+                self._read(item, self._patients_own.find(self.model, item, blank))
+            elif isinstance(item, NumberInput):
+                self._read(item, replace(blank, text=kept[item.name].partition(" (")[0]))
+            else:
+                self._read(item, Answer(kept[item.name]))
         self._work_out()
         self.form_replaced.emit()
         self.changed.emit()
 
-    def _key(self, item: Input) -> tuple[bool, str, str]:
-        """Another model's input is the same if its label and unit are. Practice stays apart."""
-        unit = fold(item.unit) if isinstance(item, NumberInput) else item.kind
-        return self.model.example, fold(item.label), unit
+    def _answer(self, name: str, answer: Answer) -> None:
+        item = self.model.input(name)
+        self._patients_own.keep(self.model, item, answer)
+        self._read(item, answer)
 
-    def _unit_of(self, item: Input) -> str | None:
-        if not (isinstance(item, NumberInput) and item.other_units):
-            return None
-        usual = (
-            None
-            if item.unit_required
-            else self._session.settings.units.get(_unit_key(item), item.unit)
-        )
-        unit = item.unit_named(self._units.get(self._key(item)) or usual or "")
-        return unit.name if unit else None
-
-    def _with_unit(self, item: Input, text: str) -> str:
-        """A unit that is typed comes before the one that is chosen."""
-        unit = self._unit_of(item)
-        return (
-            f"{text} {unit}"
-            if unit and not split_unit(text)[1] and fold(text) not in UNKNOWN_WORDS
-            else text
-        )
-
-    def _read(self, item: Input, text: str) -> None:
+    def _read(self, item: Input, answer: Answer) -> None:
+        self._answers[item.name] = answer
         self._values.pop(item.name, None)
-        state = FieldState(text, unit=self._unit_of(item))
-        try:
-            if text.strip():
-                value = self._values[item.name] = read_value(
-                    item, self._with_unit(item, text), self._session.mark
-                )
-                if (
-                    isinstance(item, NumberInput)
-                    and value is not None
-                    and item.extrapolated(np.array(value))
-                ):
-                    span = f"{item.seen_text} {item.unit * bool(item.other_units)}".strip()
-                    state = replace(state, message=f"Outside {item.range_name}: {span}")
-        except UserError as error:
-            state = replace(state, message=str(error), invalid=True)
+        unit = item.unit_named(answer.unit or "") if isinstance(item, NumberInput) else None
+        state = FieldState(answer.text, unit=unit.name if unit else answer.chosen)
         self.fields[item.name] = state
+        if not answer.text.strip():
+            return
+        if answer.unit is None and not answer.is_unknown:
+            self.fields[item.name] = replace(state, message="Choose its unit.")
+            return
+        try:
+            value = read_value(item, answer.in_full(item), self._session.mark)
+        except UserError as error:
+            self.fields[item.name] = replace(state, message=str(error), invalid=True)
+            return
+        self._values[item.name] = value
+        if (
+            isinstance(item, NumberInput)
+            and value is not None
+            and item.extrapolated(np.array(value))
+        ):
+            span = f"{item.seen_in(unit)} {unit.name if unit and item.other_units else ''}".strip()
+            self.fields[item.name] = replace(state, message=f"Outside {item.range_name}: {span}")
 
     def _recalculate(self) -> None:
         self._work_out()
@@ -268,13 +284,17 @@ class CaseViewModel(QObject):
         self.assessment = self.recorded.assessment if self.recorded else None
         lacking = [item for item in self.asked if item.name not in self._values]
         invalid = [item.label for item in lacking if self.fields[item.name].invalid]
-        names = listed(invalid or [item.label for item in lacking], most=4)
+        wanted = [
+            f"the unit of {item.label}" if self.fields[item.name].message else item.label
+            for item in lacking
+        ]
+        names = listed(invalid or wanted, most=4)
         self.waiting_for = f"{'Correct' if invalid else 'Enter'} {names} to see the result."
-        if not lacking and not self.recorded:
+        if self.by_findings and self.reasoning and not self.recorded:
+            self.assessment = self.reasoning.assessment(self.status)
+        elif not lacking and not self.recorded:
             try:
-                typed = {
-                    i.name: self._with_unit(i, self.fields[i.name].text) for i in self.model.inputs
-                }
+                typed = {i.name: self._answers[i.name].in_full(i) for i in self.model.inputs}
                 self.assessment = assess(self.model, self.status, self._values, typed)
             except UserError as error:
                 self.waiting_for = str(error)
@@ -282,7 +302,3 @@ class CaseViewModel(QObject):
     def _refresh_status(self) -> None:
         self.status = self._session.clinic.status(self.model)
         self._recalculate()
-
-
-def _unit_key(item: NumberInput) -> str:
-    return f"{fold(item.label)} {fold(item.unit)}"
