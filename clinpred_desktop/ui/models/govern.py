@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QWidget
 
-from clinpred_desktop.scoring.rules import NO_BANDS
 from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.ui.dialogs import Dialog
 from clinpred_desktop.ui.models.view_model import LibraryViewModel
@@ -25,7 +24,7 @@ class StatusDialog(Dialog):
         self._library, self._status, model = library, status, library.current
         texts = [f"{model.title} {_EFFECTS[status]}. The casebook logs your name and the time."]
         if status is Status.APPROVED:
-            idle = [band.name for band in model.bands if not band.action and band.name != NO_BANDS]
+            idle = [band.name for band in model.bands if not band.action and model.has_bands]
             texts += [text for name, text in library.standing if name == "Here"]
             texts += [
                 *model.provenance.notes,

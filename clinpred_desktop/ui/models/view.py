@@ -1,8 +1,9 @@
 """Models: each model's facts, status and reports."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
 from clinpred_desktop.library.library import is_published
 from clinpred_desktop.reports.content import Report
 from clinpred_desktop.reports.model_facts import model_facts
+from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.ui.account.gate import when_signed_in
 from clinpred_desktop.ui.dialogs import MODEL, Dialog, ask_open, ask_save, confirm
 from clinpred_desktop.ui.models.govern import VERBS, BaseRateDialog, StatusDialog
@@ -38,6 +40,9 @@ from clinpred_desktop.wording import shortened
 from clinpred_desktop.workflows.exports import kept_reports
 from clinpred_desktop.workflows.importing import PATTERNS, is_pipeline, read_model
 from clinpred_desktop.workflows.versions import needs_base_rate
+
+if TYPE_CHECKING:
+    from clinpred_desktop.ui.typing_in.view_model import DraftViewModel
 
 Actions = Mapping[str, Callable[[], object]]
 
@@ -68,19 +73,24 @@ class ModelsView(QWidget):
             "stethoscope",
         )
         self.validate = button("Validate on my data…", self._validate, icon="flask-conical")
+        self.updating = button("Update…", self._update)
         self.govern = _listing_button("Status", "shield-check", self._statuses)
         self.more = _listing_button("More", "settings-2", self._further)
+        self.judge = button(
+            "Judge a risk or score column…", self._judge_column, icon="flask-conical"
+        )
+        self.type_in = button("Type in a model…", self._type_in, icon="pencil")
         self.add = button("Import a model…", self._import, icon="upload")
         self._right = card(
             row((self._name, 1), self.favourite, self.status),
-            row(self.use, self.validate, self.govern, self.more, STRETCH),
+            row(self.use, self.validate, self.updating, self.govern, self.more, STRETCH),
             self.message,
             (scrolling(self._details), 1),
             spacing=14,
             margin=20,
         )
         body = row(card(self.search, self.list, width=350, margin=8), (self._right, 1), spacing=10)
-        header = row(caption("Models", "title"), STRETCH, self.add)
+        header = row(caption("Models", "title"), STRETCH, self.judge, self.type_in, self.add)
         self.setLayout(column(header, self._problems, (body, 1), spacing=10, margin=12))
         self.setFocusProxy(self.search)
         library.changed.connect(self._show_list)
@@ -205,6 +215,20 @@ class ModelsView(QWidget):
         status = self.library.status(self.library.current)
         ReportDialog(self, self._session, report.replace(status=status)).open()
 
+    @cached_property
+    def _typed(self) -> "DraftViewModel":
+        from clinpred_desktop.ui.typing_in.view_model import DraftViewModel
+
+        return DraftViewModel(self._session, self)
+
+    def _type_in(self) -> None:
+        from clinpred_desktop.ui.typing_in.dialog import TypeInDialog
+
+        self.search.clear()
+        dialog = TypeInDialog(self, self._session, self._typed)
+        dialog.saved.connect(lambda model: self.library.add(lambda: model))
+        dialog.open()
+
     def _import(self) -> None:
         if path := ask_open(self, "Import a model", f"Models ({PATTERNS})"):
             self.open_file(path)
@@ -224,7 +248,24 @@ class ModelsView(QWidget):
     def _validate(self) -> None:
         from clinpred_desktop.ui.sheets.validate_dialog import ValidateDialog
 
-        ValidateDialog(self, self._session, self.library.current).open()
+        ValidateDialog(self, self._session, self.library.current, self._show_version).open()
+
+    def _judge_column(self) -> None:
+        from clinpred_desktop.ui.sheets.validate_dialog import ValidateDialog
+
+        ValidateDialog(self, self._session, None, self._show_version).open()
+
+    def _update(self) -> None:
+        from clinpred_desktop.ui.sheets.validate_dialog import UpdateDataDialog
+
+        if needs_base_rate(self.library.current):
+            self.as_lead(partial(BaseRateDialog, self, self.library, self._session.mark))
+        else:
+            UpdateDataDialog(self, self._session, self.library.current, self._show_version).open()
+
+    def _show_version(self, version: Model) -> None:
+        self.search.clear()
+        self.library.add(lambda: version)
 
 
 def _listing_button(text: str, icon: str, actions: Callable[[], Actions]) -> QPushButton:

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from clinpred_desktop.casebook.records import Approval
 from clinpred_desktop.errors import UserError
-from clinpred_desktop.library.library import matching
+from clinpred_desktop.library.library import matching, parent_of, relatives
 from clinpred_desktop.scoring import model_file
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.ui.jobs import Failed
 from clinpred_desktop.ui.session import Session
-from clinpred_desktop.wording import count, local_time
+from clinpred_desktop.wording import count
 
 
 class LibraryViewModel(QObject):
@@ -22,7 +23,8 @@ class LibraryViewModel(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session, self._job = session, session.casebook_job(self)
-        self._words = ""
+        self._reading = session.casebook_job(self)
+        self.words = ""
         self.current = session.clinic.library.open(session.settings.last_model)
         self.refresh()
         session.library_changed.connect(self.refresh)
@@ -58,10 +60,7 @@ class LibraryViewModel(QObject):
             clinic.library.local_check(model),
         )
         if approval := clinic.approval(model):
-            status = (
-                f"{approval.status.text} by {approval.by}, {local_time(approval.at)}. "
-                f"{approval.reason}"
-            ).strip()
+            status = approval.text
         here = (
             f"{clinic.checked_here(model)}, on {count(check.rows, 'row')}. {check.verdict}"
             if check
@@ -69,12 +68,79 @@ class LibraryViewModel(QObject):
         )
         return [("Status", status), ("Here", here)]
 
+    @property
+    def versions(self) -> list[tuple[str, Model]]:
+        """Its relatives, each with a line that says what it is."""
+        found = []
+        for other in relatives(self.current, self._session.clinic.library.models()):
+            parent = other.provenance.parent
+            words = [other.title, self.status(other).text]
+            words += ["its parent"] * (other.fingerprint == parent_of(self.current))
+            words += [f"made by {parent.change}"] if parent else []
+            found.append((" · ".join(words), other))
+        return found
+
+    def read_decisions(self, show: Callable[[str], object]) -> None:
+        """The log is in the casebook, so it needs someone to be signed in."""
+        self._reading.cancel()
+        fingerprint = self.current.fingerprint
+
+        def listed(decisions: list[Approval]) -> None:
+            show("\n".join(decision.text for decision in reversed(decisions)) or "None yet.")
+
+        if self._session.user:
+            self._session.ask(
+                self._reading,
+                False,
+                lambda book: book.statuses(fingerprint),
+                listed,
+                lambda error: show(str(error)),
+            )
+        elif self._session.clinic.approval(self.current):
+            show("Sign in to see every decision about it.")
+        else:
+            show("None yet.")
+
+    @property
+    def is_removable(self) -> bool:
+        """So far as can be told without the casebook."""
+        clinic = self._session.clinic
+        return clinic.library.is_own(self.current) and clinic.approval(self.current) is None
+
+    def remove(self) -> None:
+        clinic, model = self._session.clinic, self.current
+
+        def failed(error: UserError) -> None:
+            self.said.emit(error, "error")
+
+        def go_on(used: bool) -> None:
+            try:
+                clinic.remove_draft(model, used=used)
+            except UserError as error:
+                failed(error)
+                return
+            self._session.library_changed.emit()
+            self.said.emit(f"{model.title} has been removed.", "good")
+
+        if clinic.is_set_up:
+            self._session.ask(
+                self._job, False, lambda book: book.has_used(model.fingerprint), go_on, failed
+            )
+        else:
+            go_on(False)
+
+    def show(self, model: Model) -> None:
+        self.current = model
+        self.search("")
+
     def search(self, words: str) -> None:
-        self._words = words
+        self.words = words
+        if words and (found := matching(self._session.clinic.library.models(), words)):
+            self.current = found[0]
         self.refresh()
 
     def refresh(self) -> None:
-        found = matching(self._session.clinic.library.models(), self._words)
+        found = matching(self._session.clinic.library.models(), self.words)
         self.models = sorted(found, key=lambda model: not self.is_favourite(model))
         same = (m for m in self.models if m.fingerprint == self.current.fingerprint)
         self.current = next(same, self.models[0] if self.models else self.current)
@@ -92,7 +158,7 @@ class LibraryViewModel(QObject):
         except UserError as error:
             self.said.emit(error, "error")
             return
-        self._words = ""
+        self.words = ""
         self._session.library_changed.emit()
         self.said.emit(f"{self.current.title} is in the library.", "good")
 
