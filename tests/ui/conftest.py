@@ -11,7 +11,7 @@ from tests.ui.driver import User
 @pytest.fixture
 def user(qtbot, monkeypatch):
     # Slow on purpose, and tested at full strength with the casebook.
-    monkeypatch.setattr(keys, "_MEMORY_KIB", 64)
+    monkeypatch.setattr(keys, "_MEMORY_KIB", 8192)
     made = User(qtbot, monkeypatch)
     yield made
     made.quit()
