@@ -49,6 +49,8 @@ def _check_outcome(model: "Model") -> None:
         or (needs_residuals if model.residuals is None else not number)
         or len(model.baseline) not in (0, 1 if number else len(outcome.names))
         or any(figure.estimate is None for figure in model.baseline)
+        or not (number or model.is_rate or 0 <= model.base_rate <= 1)
+        or (model.is_rate and count > 1)
     ):
         raise ValueError("the predictor does not fit the outcome")
     spreads = [model.covariance, model.stability and model.stability.spread]
@@ -63,6 +65,7 @@ def _check_bands(model: "Model") -> None:
     else:
         free = model.is_number or model.is_rate or model.bands_on_score
         low, high = (-np.inf, np.inf) if free else (0, 1)
+        low = 0 if model.is_rate and not model.bands_on_score else low
         fit = model.bands[0].start is None and all(
             len(starts) == len(names) - 1 and np.diff([low, *starts, high]).min() > 0
             for starts in (model.starts, *(rule.starts for rule in model.band_rules))

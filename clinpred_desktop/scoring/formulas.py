@@ -117,6 +117,8 @@ class _Compiler:
     def work(self, node: Node) -> Formula:
         if node.kind == "number":
             value = np.array(float(node.text))
+            if np.isinf(value):
+                raise unreadable(self.formula, "has too large a number", "Correct it.")
             return lambda _: value
         if node.kind == "level":
             raise unreadable(

@@ -14,12 +14,17 @@ from clinpred_desktop.files import read_bytes, write_atomically
 from clinpred_desktop.schema import Frozen
 from clinpred_desktop.scoring.arrays import Floats
 from clinpred_desktop.scoring.model import Model
+from clinpred_desktop.scoring.terms import width_of
 
 SUFFIX = ".clinpred"
 FORMAT = 1
 LARGEST_FILE = 64 * 2**20  # Packed or unpacked.
 _CHECK_CASES = 8
 _ARRAYS = "arrays/"
+# Far past any real model. They bound the time and memory that a file can ask for.
+_MOST_MEMBERS, _MOST_PARTS, _MOST_VALUES, _MOST_COLUMNS = 100, 50_000, 1_500_000, 5000
+_LARGEST_NUMBER = 1e50  # So that no product of a few overflows.
+_MEMBER_ENTRY = b"PK\x01\x02"
 
 
 class _Manifest(Frozen):
@@ -60,7 +65,7 @@ def from_bytes(data: bytes, name: str) -> Model:
     foreign = UserError(
         f"{name} is not a ClinPred model.", f"Choose a {SUFFIX} file that ClinPred saved."
     )
-    if not data.startswith(b"PK"):
+    if not data.startswith(b"PK") or data.count(_MEMBER_ENTRY) > _MOST_MEMBERS:
         raise foreign
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -68,7 +73,7 @@ def from_bytes(data: bytes, name: str) -> Model:
                 raise foreign
             if sum(entry.file_size for entry in archive.infolist()) > LARGEST_FILE:
                 raise ValueError("too large")
-            header = json.loads(_member(archive, "clinpred.json"))
+            header = json.loads(_bounded(_member(archive, "clinpred.json")))
             if header["format"] > FORMAT:
                 raise UserError(
                     f"{name} was saved by a newer ClinPred (format {header['format']}).",
@@ -83,14 +88,28 @@ def from_bytes(data: bytes, name: str) -> Model:
             }
         if hashlib.sha256(body).hexdigest() != manifest.checksum:
             raise _damaged(name)
-        model = Model.model_validate_json(body, context=arrays)
-        _check(model, manifest)
+        json.loads(_bounded(body), parse_float=_check_size, parse_int=_check_size)
+        with np.errstate(all="ignore"):
+            model = Model.model_validate_json(body, context=arrays)
+            _check(model, manifest)
     # Everything that zipfile, json and pydantic raise for bad content.
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise _damaged(name) from error
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         raise _damaged(name) from error
     return model
+
+
+def reopened(model: Model) -> Model:
+    """As its file would give it. One that could not be opened again must not reach the library."""
+    try:
+        with np.errstate(all="ignore"):
+            return from_bytes(to_bytes(model), model.name)
+    except (UserError, ValueError):
+        raise UserError(
+            f"{model.name} has numbers that are too large, or gives no result.",
+            "Check its coefficients and ranges.",
+        ) from None
 
 
 def save(model: Model, path: Path) -> None:
@@ -109,7 +128,20 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
         return stream.read(entry.file_size + 1)
 
 
+def _bounded(text: bytes) -> bytes:
+    if text.count(b"[") + text.count(b"{") > _MOST_PARTS or text.count(b",") > _MOST_VALUES:
+        raise ValueError("too many values")
+    return text
+
+
+def _check_size(digits: str) -> None:
+    if abs(float(digits)) > _LARGEST_NUMBER:
+        raise ValueError("too large a number")
+
+
 def _check(model: Model, manifest: _Manifest) -> None:
+    if max(len(model.inputs), width_of(model.predictor.terms)) > _MOST_COLUMNS:
+        raise ValueError("too many columns")
     cases = {name: np.array(values[:_CHECK_CASES]) for name, values in manifest.check_cases.items()}
     found, expected = _figures(model, cases), np.array(manifest.check_figures, dtype=float)
     if model.fingerprint != manifest.fingerprint:

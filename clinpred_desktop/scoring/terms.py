@@ -37,7 +37,7 @@ class Feature(Frozen):
     input: str
     levels: int = Field(default=0, ge=0, le=MOST_LEVELS)
     log_shift: float | None = None
-    knots: tuple[float, ...] = ()  # On the log scale, where there is a log.
+    knots: tuple[float, ...] = Field(default=(), max_length=20)  # On the log scale, if it has one.
     cuts: tuple[float, ...] = Field(default=(), max_length=MOST_LEVELS)  # Where bands start.
     # A finding has a dummy for its first level too, so that each is a log likelihood ratio.
     finding: bool = False

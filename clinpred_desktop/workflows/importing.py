@@ -34,6 +34,6 @@ def read_model(path: Path) -> Model:
     from clinpred_desktop.library import definitions
     from clinpred_desktop.scoring.worked_examples import check_examples
 
-    model = definitions.load(path)
+    model = model_file.reopened(definitions.load(path))
     check_examples(model)
     return model

@@ -116,8 +116,7 @@ def described(pipeline: Pipeline, said: Description) -> Model:
                 notes=notes_of(pipeline),
             ),
         )
-        # A model that could not be opened again must not reach the library.
-        return model_file.from_bytes(model_file.to_bytes(model), "The converted model")
+        return model_file.reopened(model)
 
 
 def _outcome(classes: Sequence[str], said: Description) -> Outcome:

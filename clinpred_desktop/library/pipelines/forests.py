@@ -38,9 +38,12 @@ class Forest:
             raise unsupported("several outcomes at once", "Ask for one model for each.")
         members = [estimator] if estimator.get("tree_") else items(estimator["estimators_"])
         trees = [expect(expect(member, Saved)["tree_"], Saved) for member in members]
-        tables, outputs = [array(tree["nodes"]) for tree in trees], max(classes, 1)
-        if sum(map(len, tables)) * node_bytes(outputs) > _ROOM:
-            raise too_large()
+        tables, outputs, room = [], max(classes, 1), _ROOM
+        for tree in trees:
+            tables.append(array(tree["nodes"]).ravel())
+            room -= len(tables[-1]) * node_bytes(outputs)
+            if room < 0:
+                raise too_large()
         order, splits = _breadth_first(tables)
         value = np.concatenate(
             [
@@ -85,7 +88,8 @@ class Forest:
         if not len(cuts):
             return source
         low, high = float(cuts.min()), float(cuts.max())
-        margin = (high - low) / 20 or abs(high)
+        between_whole_numbers = np.allclose(cuts, np.round(2 * cuts) / 2, rtol=0, atol=1e-3)
+        margin = 0.5 if between_whole_numbers else (high - low) / 20 or abs(high)
         wider = max(low - margin, 0) if low > 0 else low - margin, high + margin
         own = source.usual or wider
         usual = own[0] if own[0] < low else wider[0], own[1] if own[1] > high else wider[1]
@@ -93,7 +97,7 @@ class Forest:
 
 
 def _field(tables: Sequence[NDArray[Any]], name: str) -> NDArray[Any]:
-    return np.concatenate([table[name].reshape(len(table)) for table in tables])
+    return np.concatenate([table[name] for table in tables])
 
 
 def _breadth_first(tables: Sequence[NDArray[Any]]) -> tuple[Ints, NDArray[np.bool_]]:

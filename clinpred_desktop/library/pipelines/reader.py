@@ -20,7 +20,7 @@ from clinpred_desktop.library.pipelines.saved import (
 from clinpred_desktop.wording import quoted
 
 LARGEST_FILE = 256 * 2**20  # Packed or unpacked.
-_MOST_OPCODES = 1_500_000  # A tree takes about 170.
+_MOST_OPCODES, _COST_OF_AN_ARRAY = 1_500_000, 30  # Enough for about 5,000 trees.
 _UNPACKERS: dict[bytes, Callable[[], Any]] = {
     b"\x78": zlib.decompressobj,
     b"\x1f\x8b": partial(zlib.decompressobj, 16 + zlib.MAX_WBITS),
@@ -100,10 +100,13 @@ class _Stream:
             raise ValueError("it is cut short")
         return self._data[start : self._at]
 
-    def opcode(self) -> bytes:
-        self._opcodes += 1
+    def charge(self, opcodes: int) -> None:
+        self._opcodes += opcodes
         if self._opcodes > _MOST_OPCODES:
             raise too_large()
+
+    def opcode(self) -> bytes:
+        self.charge(1)
         return bytes(self.take(1))
 
     def number(self, layout: str) -> Any:
@@ -206,6 +209,7 @@ class _Pickle:
         """joblib breaks off the pickle to write an array's bytes, or its objects as a pickle."""
         if self._nested:
             raise ValueError("arrays within arrays")
+        self._stream.charge(_COST_OF_AN_ARRAY)
         dtype, shape = dtype_of(wrapper["dtype"]), wrapper["shape"]
         if dtype.hasobject:
             return _Pickle(self._stream, nested=True).read()

@@ -15,7 +15,7 @@ from clinpred_desktop.scoring.arrays import Floats
 
 Plain = str | float | None
 Kind = TypeVar("Kind")
-_LONGEST_LIST, _LONGEST_TEXT = 10_000, 200
+_LONGEST_LIST, _LONGEST_TEXT = 6000, 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,7 @@ def dtype_of(saved: object, *, within: bool = False) -> np.dtype[Any]:
         return np.dtype(object)
     if re.fullmatch(r"b1|[iu][1248]|f[248]|U[1-9]\d{0,2}", code) and order in ("<", ">", "|"):
         return np.dtype(order + code)
-    if within or not code.startswith("V") or not 0 < len(names) <= 20:
+    if within or not code.startswith("V") or len(names) > 20 or not 0 < size <= 200:
         raise ValueError("not a known type of array")
     return np.dtype(
         {

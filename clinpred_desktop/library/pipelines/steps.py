@@ -99,10 +99,11 @@ class Walk:
         found: list[Column] = []
         for name, transformer, _ in items(step["transformers_"]):
             places = plains(step["_transformer_to_input_indices"][plain(name)])
+            check_width(len(found) + len(places) * (transformer != "drop"))
             steps = self.steps(None if transformer == "drop" else transformer, depth)
             if places and transformer != "drop":
                 found += self.through(steps, [columns[expect(at, int)] for at in places], depth)
-            check_width(len(found))
+        check_width(len(found))
         return found
 
 

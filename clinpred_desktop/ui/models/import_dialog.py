@@ -42,7 +42,7 @@ from clinpred_desktop.values import DecimalMark, number_text, parse_number
 from clinpred_desktop.wording import count, listed
 
 _HEADINGS = ("Column", "Label on the form", "Unit", "Usual range", "A blank becomes")
-_STRETCHES = (3, 4, 2, 3, 2)
+_STRETCHES = (3, 4, 2, 4, 2)
 
 
 class ImportDialog(Dialog):
@@ -58,7 +58,11 @@ class ImportDialog(Dialog):
         )
         self.primary.setEnabled(False)
         self.rejected.connect(self._job.cancel)
-        self._job.start(lambda _: pipelines.load(path), self._ask, self.problem.say)
+        self._job.start(lambda _: pipelines.load(path), self._ask, self._refuse)
+
+    def _refuse(self, error: UserError) -> None:
+        self._library.said.emit(error, "error")
+        self.reject()
 
     def _ask(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
