@@ -87,13 +87,23 @@ def make_parser() -> ArgumentParser:
     validate = command("validate", "Check a model, or a column of risks, against outcomes.")
     validate.add_argument("model", nargs="?", help="a file, or a name in the library")
     validate.add_argument("file", type=Path)
-    validate.add_argument("--risk-column", metavar="COL", help="instead of a model")
-    validate.add_argument(
-        "--overlap", action="store_true", help="some of these patients helped to build it"
+    _many(validate, "--also", "MODEL", "another, to compare on the same rows")
+    _many(validate, "--risk-column", "COL", "ready-made risks, instead of a model or beside it")
+    _many(validate, "--score-column", "COL:higher|lower", "a raw score, and which way is the event")
+    _many(validate, "--threshold", "P", "as in 0.2 or 20%%, or a raw score's own value")
+    validate.add_argument("--report", type=Path, metavar="FILE.xlsx")
+    _local_options(validate)
+
+    recalibrate = command("recalibrate", "Update a model to a sheet, or to --base-rate alone.")
+    recalibrate.add_argument("model", help="a file, or a name in the library")
+    recalibrate.add_argument("file", type=Path, nargs="?")
+    recalibrate.add_argument(
+        "--method", choices=["intercept", "slope", "refit"], help="instead of the one recommended"
     )
-    _outcome_options(validate, required=False)
-    _many(validate, "--threshold", "P", "as in 0.2 or 20%%; by default, the model's own")
-    _sheet_options(validate, matching=True)
+    recalibrate.add_argument("--seed", type=int, default=1, metavar="N")
+    recalibrate.add_argument("--save", action="store_true", help="add the version to the library")
+    recalibrate.add_argument("--out", type=Path, metavar="MODEL.clinpred")
+    _local_options(recalibrate)
 
     models = command(
         "models", "List the library or, where one model matches, its facts and inputs."
@@ -126,6 +136,7 @@ def _import_options(parser: ArgumentParser) -> None:
 def _recipe_options(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path)
     _outcome_options(parser, required=True)
+    parser.add_argument("--report", type=Path, metavar="FILE.xlsx")
     parser.add_argument("--order", metavar="LOW,...,HIGH", help="for ordered levels")
     parser.add_argument("--higher-is", choices=["worse", "better"], help="for ordered levels")
     parser.add_argument("--concern", metavar="LEVEL", help="bands are for this level or beyond")
@@ -189,7 +200,17 @@ def _outcome_options(parser: ArgumentParser, *, required: bool) -> None:
     parser.add_argument("--base-rate", metavar="P", help="the true one, in a case-control sample")
     parser.add_argument("--missing", choices=["drop", "impute"], help="for incomplete rows")
     parser.add_argument("--patient", metavar="COL", help="where a patient has several rows")
-    parser.add_argument("--report", type=Path, metavar="FILE.xlsx")
+
+
+def _local_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--overlap", action="store_true", help="some of these patients helped to build it"
+    )
+    _outcome_options(parser, required=False)
+    parser.add_argument(
+        "--no-time", action="store_true", help="the outcome is a plain yes or no by the horizon"
+    )
+    _sheet_options(parser, matching=True)
 
 
 def _sheet_options(parser: ArgumentParser, *, matching: bool = False) -> None:
@@ -206,3 +227,5 @@ def _sheet_options(parser: ArgumentParser, *, matching: bool = False) -> None:
     _many(group, "--duration", "NAME=COL:COL:UNIT", "the time between two dates")
     if matching:
         _many(group, "--column", "INPUT=COL", "the column for an input that is named otherwise")
+        _many(group, "--constant", "INPUT=VALUE", "an input that is the same for everyone")
+        _many(group, "--unit", "COL=TEXT", "the unit that a column is in")

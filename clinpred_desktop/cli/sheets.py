@@ -2,7 +2,7 @@
 
 import re
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import get_args
@@ -11,6 +11,7 @@ from clinpred_desktop.errors import UserError
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.spreadsheets.reading import (
     MISSING,
+    UNIT,
     Condition,
     Cutoff,
     Derived,
@@ -27,6 +28,8 @@ from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.spreadsheets.typed import Doubt
 from clinpred_desktop.values import fold
 from clinpred_desktop.wording import listed, quoted
+from clinpred_desktop.workflows.matching import Constant, NoColumn, Sources, reading_of
+from clinpred_desktop.workflows.matching_outcomes import UnknownTimeUnit
 from clinpred_desktop.workflows.observing import UnplacedLevel
 from clinpred_desktop.workflows.rows import IncompleteRows, Unanswered
 
@@ -106,13 +109,37 @@ def open_table(path: Path, options: Namespace, kept: Reading | None = None) -> T
     return table
 
 
-def chosen_columns(model: Model, options: Namespace) -> dict[str, str]:
-    return {model.input(name).name: column for name, column in pairs(options.column, "INPUT=COL")}
+def open_matched(path: Path, options: Namespace, model: Model | None) -> Table:
+    """As the model's own data were read, and with the units that have been said."""
+    table = open_table(path, options, reading_of(model) if model else None)
+    reading = table.reading
+    for name, unit in pairs(options.unit, "COL=TEXT"):
+        reading = reading.answer(table.column(name).name, UNIT, unit)
+    return Table(table.sheet, reading, table)
+
+
+def chosen_sources(models: Sequence[Model], options: Namespace) -> Sequence[Sources]:
+    """For each model. An option holds for every one that has the input."""
+    given: list[tuple[str, str | Constant]] = [*pairs(options.column, "INPUT=COL")]
+    given += [(name, Constant(text)) for name, text in pairs(options.constant, "INPUT=VALUE")]
+    found: list[dict[str, str | Constant]] = [{} for _ in models]
+    for name, source in given:
+        refusals = []
+        for model, sources in zip(models, found, strict=True):
+            try:
+                sources[model.input(name).name] = source
+            except UserError as error:
+                refusals.append(error)
+        if len(refusals) == len(models):
+            raise refusals[0] if refusals else UserError("Only a model has inputs.")
+    return found
 
 
 def ways_to_answer(doubt: Doubt) -> str:
     ways = [
-        f'--answer "{doubt.column}:{doubt.subject}={choice.reply or "missing"}"'
+        f'--unit "{doubt.column}={choice.reply}"'
+        if doubt.subject == UNIT
+        else f'--answer "{doubt.column}:{doubt.subject}={choice.reply or "missing"}"'
         for choice in doubt.choices
     ]
     return f"Answer with {listed(ways, 'or')}."
@@ -129,6 +156,11 @@ def questions_as_options() -> Iterator[None]:
     except UnplacedLevel as stop:
         ways = [f'--{option} "{stop.level}"' for option in ("event", "no-event", "leave-out")]
         raise UserError(stop.cause, f"Answer with {listed(ways, 'or')}.") from None
+    except UnknownTimeUnit as stop:
+        raise UserError(stop.cause, f'Say so, as in --unit "{stop.column}=days".') from None
+    except NoColumn as stop:
+        ways = [f'--column "{stop.input}=COL"', f'--constant "{stop.input}=VALUE"']
+        raise UserError(str(stop), f"Give {listed(ways, 'or')}.") from None
     except IncompleteRows as stop:
         ways = ["--missing drop"] if stop.refusal else ["--missing drop", "--missing impute"]
         raise UserError(

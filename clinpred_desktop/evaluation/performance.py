@@ -10,7 +10,7 @@ from clinpred_desktop.evaluation.calibration import Curve
 from clinpred_desktop.evaluation.levels import LevelSample
 from clinpred_desktop.evaluation.numbers import NumberSample
 from clinpred_desktop.evaluation.survival import SurvivalSample
-from clinpred_desktop.scoring.arrays import Floats
+from clinpred_desktop.scoring.arrays import Floats, Ints
 from clinpred_desktop.scoring.estimate import Estimate
 from clinpred_desktop.wording import count
 
@@ -56,6 +56,7 @@ class Evaluation:
     curve: Curve | None = None  # Where the bootstrap has corrected it.
     groups: tuple[Part, ...] = ()
     later_horizons: tuple[Part, ...] = ()
+    bands: Ints | None = None  # Each row's, where they do not follow from the predictions alone.
 
     @property
     def kind(self) -> str:
@@ -89,7 +90,7 @@ class Evaluation:
                 "Some or all of these patients were used to develop the model, so the figures are "
                 "apparent and flatter it. Validate on other patients."
             )
-        number, what = _evidence(sample)
+        number, what = evidence(sample)
         if self.basis in (Basis.EXTERNAL, Basis.HELD_OUT) and number < ENOUGH_EVENTS:
             few = "rows" if isinstance(sample, NumberSample) else "events"
             found.append(
@@ -104,7 +105,7 @@ class Evaluation:
         return found
 
 
-def _evidence(sample: Predictions) -> tuple[int, str]:
+def evidence(sample: Predictions) -> tuple[int, str]:
     if isinstance(sample, BinarySample):
         return min(sample.event_count, len(sample) - sample.event_count), "with the rarer outcome"
     if isinstance(sample, LevelSample):

@@ -119,7 +119,7 @@ def assemble(
     if cohort.numeric and residuals is None and folds:
         rows, scores = folds.first
         residuals = residuals_of(cohort.outcomes[rows] - scores[:, 0], cohort.complete_rows[rows])
-    tuned, baseline = estimated.tuned, _baseline(study, own_residuals=estimated.residuals is None)
+    tuned, baseline = estimated.tuned, baseline_of(study, own_residuals=estimated.residuals is None)
     return Model(
         name=recipe.outcome.column[:200],
         outcome=recipe.outcome,
@@ -171,7 +171,7 @@ def default_bands(outcome: Outcome, baseline: Sequence[Estimate]) -> tuple[Band,
     return Band(name="Lower risk"), Band(name="Higher risk", start=cut)
 
 
-def _baseline(study: Study, *, own_residuals: bool) -> list[Estimate]:
+def baseline_of(study: Study, *, own_residuals: bool) -> list[Estimate]:
     plain = METHODS[BASE_RATE].study(study)
     estimated = METHODS[BASE_RATE].fit(plain)
     means = plain.figures(estimated.scores[:1])[0]

@@ -37,6 +37,7 @@ from clinpred_desktop.reports.sections.risks import (
     follow_up_section,
 )
 from clinpred_desktop.reports.sections.tables import measures_table
+from clinpred_desktop.reports.verdict import Verdict
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import LevelsOutcome, SurvivalOutcome
 from clinpred_desktop.scoring.status import Status
@@ -62,10 +63,11 @@ def build_report(
     warnings: Sequence[str],
     thresholds: Sequence[float] = (),
     further: Sequence[Section] = (),
+    verdict: Verdict | None = None,
 ) -> Report:
     """With no model, it is a report on a ready-made column of risks."""
     sections = [
-        _summary(model, evaluation, data, warnings),
+        _summary(model, evaluation, data, warnings, verdict),
         *performance_sections(model, evaluation),
     ]
     risks = risks_in(evaluation.sample, model.outcome.lead if model else 0)
@@ -81,7 +83,7 @@ def build_report(
         label=f"{BASES[evaluation.basis]}, {local_time(datetime.now(UTC))}",
         status=status,
         example=model is not None and model.example,
-        sections=[*sections, _provenance(model, evaluation, data)],
+        sections=[*sections, provenance_section(model, evaluation, data)],
     )
 
 
@@ -128,15 +130,25 @@ _STANDING = {
 
 
 def _summary(
-    model: Model | None, evaluation: Evaluation, data: DataUsed, warnings: Sequence[str]
+    model: Model | None,
+    evaluation: Evaluation,
+    data: DataUsed,
+    warnings: Sequence[str],
+    verdict: Verdict | None,
 ) -> Section:
     facts = outcome_facts(model) if model else []
     facts += [
         ("Checked on", f"{checked_on(evaluation)}, from {data.source}"),
         ("Checked by", f"{BASES[evaluation.basis]}: {evaluation.method}"),
     ]
-    notes = [*evaluation.notes, _STANDING.get(evaluation.basis), INTENDED_USE]
+    notes = [
+        *evaluation.notes,
+        _STANDING.get(evaluation.basis),
+        verdict and verdict.rules,
+        INTENDED_USE,
+    ]
     blocks: list[Block] = [
+        *(verdict.blocks if verdict else []),
         Facts(items=facts),
         heading("In plain words"),
         *(Text(text=sentence) for sentence in reading(evaluation)),
@@ -149,10 +161,12 @@ def _summary(
     return Section(title="Summary", blocks=blocks)
 
 
-def _provenance(model: Model | None, evaluation: Evaluation, data: DataUsed) -> Section:
+def provenance_section(model: Model | None, evaluation: Evaluation, data: DataUsed) -> Section:
     facts = [("Data", data.source), ("Data fingerprint", data.fingerprint)]
     if model:
-        facts += [("Model fingerprint", model.fingerprint), ("Seed", str(model.provenance.seed))]
+        facts.append(("Model fingerprint", model.fingerprint))
+    if model and model.provenance.versions:
+        facts.append(("Seed", str(model.provenance.seed)))
         facts.append(("Fitted with", _versions(model.provenance.versions)))
     facts += [("Validation", evaluation.method), ("Report made with", _versions(versions()))]
     changes = [

@@ -21,6 +21,10 @@ def additive_parts(model: Model) -> dict[str, Model]:
         f"{names[level]}, if it is that or {names[0]}": model.replace(
             outcome=BinaryOutcome(column=outcome.column, events=(names[level],)),
             predictor=LinearPredictor(terms=predictor.terms, coefficients=coefficients),
+            adjustments=[
+                rescale.replace(intercepts=rescale.intercepts[level - 1 : level], covariance=None)
+                for rescale in model.adjustments
+            ],
             covariance=None,
             stability=None,
             baseline=model.baseline[level : level + 1],

@@ -47,6 +47,7 @@ class Provenance(Frozen):
     rows: int = 0
     events: int | None = None
     data_fingerprint: str = ""
+    earlier_data: tuple[str, ...] = ()  # The fingerprints of the data behind its parents.
     seed: int = 0
     versions: dict[str, str] = Field(default_factory=dict)
     performance: Performance = Field(default_factory=lambda: Performance(basis="", measures={}))

@@ -11,6 +11,7 @@ from clinpred_desktop.values import fold, level_key
 
 # An answer's subject is a cell's text, or one of these, or "@" and a row's number.
 DATES, DECIMAL, TWIN, OTHER, UNFILLED = "@dates", "@decimal", "@column", "@other", "@unfilled"
+UNIT = "@unit"
 MISSING = ""
 
 Comparison = Literal[">=", ">", "<=", "<", "=", "!="]

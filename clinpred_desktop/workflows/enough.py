@@ -90,7 +90,7 @@ def enough_to_build(prepared: Prepared, expected: float | None = None) -> Enough
 
 
 def _rate(outcome: Outcome, cohort: Cohort) -> float:
-    if isinstance(outcome, SurvivalOutcome):
+    if isinstance(outcome, SurvivalOutcome) and cohort.times is not None:
         return cohort.follow_up.risk_by(outcome.horizons[0]).estimate or 0.0
     shares = np.bincount(cohort.outcomes) / len(cohort)
     return float(
@@ -111,7 +111,8 @@ def precision_text(model: Model, cohort: Cohort) -> str:
             widths = precision.expected_number_widths(rows, expected)
         else:
             rate = _rate(outcome, cohort)
-            if isinstance(outcome, SurvivalOutcome):  # Those censored early say next to nothing.
+            if isinstance(outcome, SurvivalOutcome) and cohort.times is not None:
+                # Those censored early say next to nothing.
                 known_by = cohort.follow_up.events_by(
                     outcome.horizons[0]
                 ) + cohort.follow_up.at_risk(outcome.horizons[0])

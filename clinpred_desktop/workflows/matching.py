@@ -1,7 +1,7 @@
 """A sheet's columns as a model's inputs, for validating it or for scoring every row."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from pydantic import ValidationError
@@ -13,8 +13,29 @@ from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.reading import Kind, Reading
 from clinpred_desktop.spreadsheets.table import Table
-from clinpred_desktop.values import fold, match_level, tidy
+from clinpred_desktop.spreadsheets.typed import Doubt
+from clinpred_desktop.values import DecimalMark, fold, match_level, tidy
 from clinpred_desktop.wording import quoted
+from clinpred_desktop.workflows.matching_levels import level_doubts
+from clinpred_desktop.workflows.matching_units import check_unit, stated_unit, unit_doubt, unit_of
+
+
+class NoColumn(UserError):
+    def __init__(self, name: str, lookup: UserError) -> None:
+        super().__init__(lookup.cause, lookup.remedy)
+        self.input = name
+
+
+@dataclass(frozen=True)
+class Constant:
+    """A value that is the same for everyone, as it was typed."""
+
+    text: str
+    mark: DecimalMark = "."
+
+
+# For an input, the column that holds it under another name, or a constant.
+Sources = Mapping[str, str | Constant]
 
 
 @dataclass(frozen=True)
@@ -27,9 +48,11 @@ class Refusal:
 
 @dataclass(frozen=True)
 class Matched:
-    column: Column
+    column: Column | None
     values: Floats  # NaN where missing, in doubt or refused.
-    refusals: list[Refusal]
+    refusals: list[Refusal] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)  # Beyond the column's own.
+    note: str = ""  # What was taken to be so.
 
 
 def reading_of(model: Model) -> Reading:
@@ -43,23 +66,53 @@ def reading_of(model: Model) -> Reading:
 
 
 def suggest_column(table: Table, item: Input) -> Column | None:
-    return table.find(item.name) or table.find(item.title) or table.find(item.label)
+    names = (item.name, item.title, item.label, *item.aliases)
+    return next(filter(None, map(table.find, names)), None)
 
 
-def match_inputs(model: Model, table: Table, chosen: Mapping[str, str]) -> dict[str, Matched]:
-    """`chosen` names the column for any input that the sheet calls something else."""
-    matched = {}
-    for item in model.inputs:
-        if item.name in chosen:
-            column = table.column(chosen[item.name])
-        else:
-            column = suggest_column(table, item) or table.column(item.name)
-        column = _read_as(item, column, table.reading)
-        if isinstance(item, CategoryInput):
-            matched[item.name] = _as_levels(item, column.as_kind(Kind.CATEGORY))
-        else:
-            matched[item.name] = _as_numbers(item, column.as_kind(Kind.NUMBER))
+def match_inputs(model: Model, table: Table, chosen: Sources) -> dict[str, Matched]:
+    matched = {item.name: _match(item, table, chosen.get(item.name)) for item in model.inputs}
+    cases = model.completed({name: match.values for name, match in matched.items()})
+    for item in (item for item in model.inputs if item.asked_if):
+        # Where an input is not asked, whatever the sheet holds for it is of no account.
+        asked, match = model.holds(item.asked_if, cases) != 0, matched[item.name]
+        matched[item.name] = replace(
+            match,
+            values=np.where(asked, match.values, np.nan),
+            refusals=[
+                replace(r, positions=r.positions[asked[r.positions]]) for r in match.refusals
+            ],
+        )
     return matched
+
+
+def open_questions(table: Table, matches: Iterable[Matched]) -> list[Doubt]:
+    doubts: list[Doubt] = []
+    for match in matches:
+        doubts += table.doubts([match.column] if match.column else [])
+        doubts += [doubt for doubt in match.doubts if table.included[doubt.positions].any()]
+    return list({(doubt.column, doubt.subject): doubt for doubt in doubts}.values())
+
+
+def _match(item: Input, table: Table, source: str | Constant | None) -> Matched:
+    if isinstance(source, Constant):
+        try:
+            value = item.parse(source.text, source.mark)
+        except UserError as error:
+            raise UserError(f"{item.label}: {error.cause}", error.remedy) from None
+        note = f"{item.label} was taken to be {item.describe(value, 6)} for everyone."
+        return Matched(None, np.full(len(table), value), note=note)
+    column = table.column(source) if source else suggest_column(table, item)
+    if column is None and item.asked_if:
+        return Matched(None, np.full(len(table), np.nan))
+    try:
+        column = column or table.column(item.name)
+    except UserError as error:
+        raise NoColumn(item.name, error) from None
+    column = _read_as(item, column, table.reading)
+    if isinstance(item, CategoryInput):
+        return _as_levels(item, column.as_kind(Kind.CATEGORY))
+    return _as_numbers(item, column.as_kind(Kind.NUMBER))
 
 
 def _read_as(item: Input, column: Column, reading: Reading) -> Column:
@@ -85,12 +138,25 @@ def _as_levels(item: CategoryInput, column: Column) -> Matched:
         name = quoted(column.describe(level))
         reason = f"{item.label} is {name}, which this model has never seen. {item.limits_text}"
         refusals.append(Refusal(rows, reason))
-    return Matched(column, values, refusals)
+    doubts = level_doubts(item, column, values)
+    for doubt in doubts:
+        guessed = doubt.positions[~np.isnan(values[doubt.positions])]
+        refusals += [Refusal(guessed, doubt.without_rows)] * bool(len(guessed))
+        values[guessed] = np.nan
+    return Matched(column, values, refusals, doubts)
 
 
 def _as_numbers(item: NumberInput, column: Column) -> Matched:
-    values, unit = column.values, column.typed.unit
-    check_unit(column, item.unit, item.label)
+    values, unit, note = column.values, stated_unit(column), ""
+    if not item.other_units:
+        check_unit(column, item.unit, item.label)
+    elif (found := unit_of(item, column)) is None:
+        return Matched(column, np.full(len(values), np.nan), doubts=[unit_doubt(item, column)])
+    elif found.name != item.unit:
+        values = found.to_own(values)
+        note = f"{column.name} was converted from {found.name} to {item.unit}."
+    elif not unit:
+        note = f"{column.name} was taken to be in {item.unit}, which its values fit."
     # A spreadsheet keeps 12% as 0.12, and which of the two is exported varies.
     if unit == "%" and not item.unit and item.seen.highest <= 1:
         values = values / 100
@@ -105,19 +171,10 @@ def _as_numbers(item: NumberInput, column: Column) -> Matched:
         )
     impossible = item.impossible(values)
     if not impossible.any():
-        return Matched(column, values, [])
-    refusal = Refusal(
-        np.flatnonzero(impossible), f"{item.label} is not possible. {item.limits_text}"
-    )
-    return Matched(column, np.where(impossible, np.nan, values), [refusal])
-
-
-def check_unit(column: Column, wanted: str, label: str) -> None:
-    if column.typed.unit and wanted and not _same_unit(column.typed.unit, wanted):
-        raise UserError(
-            f"{column.name} is in {column.typed.unit}, and the model wants {label} in {wanted}.",
-            "Convert the column, or correct the unit in its name.",
-        )
+        return Matched(column, values, note=note)
+    verdict = "is outside this model's range" if item.seen.usual else "is not possible"
+    refusal = Refusal(np.flatnonzero(impossible), f"{item.label} {verdict}. {item.limits_text}")
+    return Matched(column, np.where(impossible, np.nan, values), [refusal], note=note)
 
 
 def usual_label(column: Column) -> str:
@@ -125,11 +182,3 @@ def usual_label(column: Column) -> str:
     return (
         tidy((column.label if column.typed.unit else column.name).replace("_", " ")) or column.name
     )
-
-
-def _same_unit(first: str, second: str) -> bool:
-    plain = [
-        fold(unit).replace(" ", "").replace("μ", "u").replace("mcg", "ug")
-        for unit in (first, second)
-    ]
-    return plain[0] == plain[1] or set(plain) <= {"y", "yr", "yrs", "year", "years"}

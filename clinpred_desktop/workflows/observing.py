@@ -27,7 +27,8 @@ from clinpred_desktop.spreadsheets.reading import Kind
 from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.values import DecimalMark, fold, match_level, parse_number, yes_or_no
 from clinpred_desktop.wording import listed, quoted, rows_named
-from clinpred_desktop.workflows.matching import check_unit, usual_label
+from clinpred_desktop.workflows.matching import usual_label
+from clinpred_desktop.workflows.matching_units import check_unit, stated_unit
 from clinpred_desktop.workflows.rows import Selection
 
 _TIME_UNITS = re.compile(r"(?<![a-z])(hour|day|week|month|year)s?(?![a-z])")
@@ -92,7 +93,7 @@ def outcome_columns(table: Table, outcome: Outcome) -> list[Column]:
 
 def time_unit(column: Column, said: str = "") -> str:
     """From what was `said`, or else its unit or its name, where that is plain."""
-    found = _TIME_UNITS.search(fold(f"{said} {column.typed.unit} {column.name}"))
+    found = _TIME_UNITS.search(fold(f"{said} {stated_unit(column)} {column.name}"))
     return f"{found[1]}s" if found else ""
 
 

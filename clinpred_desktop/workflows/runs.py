@@ -20,8 +20,9 @@ from clinpred_desktop.scoring.provenance import Performance
 from clinpred_desktop.wording import count, local_time
 from clinpred_desktop.workflows.build import Built, with_choice
 from clinpred_desktop.workflows.drafts import replayable
+from clinpred_desktop.workflows.gathering import check_enough
 from clinpred_desktop.workflows.preparing import Prepared
-from clinpred_desktop.workflows.validate import check_enough, judge
+from clinpred_desktop.workflows.validate import judge
 
 
 def _run(

@@ -1,6 +1,6 @@
 """Scoring every row of a sheet. A bad row gets its reason, and no number."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,9 +29,10 @@ from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.grid import Cells
 from clinpred_desktop.spreadsheets.reading import DATES, DECIMAL, TWIN, Kind
 from clinpred_desktop.spreadsheets.table import Table
+from clinpred_desktop.spreadsheets.typed import Doubt
 from clinpred_desktop.wording import count, rows_named
 from clinpred_desktop.workflows.assess import UNUSUAL, outside_text
-from clinpred_desktop.workflows.matching import match_inputs
+from clinpred_desktop.workflows.matching import Sources, match_inputs, open_questions
 from clinpred_desktop.workflows.rows import Unanswered
 
 
@@ -62,6 +63,8 @@ class Scored:
     points: Floats | None
     problems: Cells
     cautions: Cells
+    notes: list[str]  # How the sheet was read, and matched to the inputs.
+    questions: list[Doubt]  # Whose answers would let more rows be scored.
 
     @property
     def refused(self) -> int:
@@ -94,7 +97,7 @@ class Scored:
             return
         about = [
             ("Model", self._model_text),
-            ("Rows", " ".join([self.summary, *self.table.sheet.notes])),
+            ("Rows", " ".join([self.summary, *self.notes])),
         ]
         about += [*model_facts(self.model), ("Use", INTENDED_USE)]
         write_atomically(path, scored_sheet.to_xlsx(columns, about, progress))
@@ -176,21 +179,25 @@ def score_sheet(
     model: Model,
     status: Status,
     table: Table,
-    chosen: Mapping[str, str],
+    chosen: Sources,
     progress: Progress = unwatched,
 ) -> Scored:
     matched = match_inputs(model, table, chosen)
-    doubts = [doubt for match in matched.values() for doubt in match.column.doubts]
+    doubts = [d for match in matched.values() if match.column for d in match.column.doubts]
     # A doubt about a whole column would leave nothing worth writing.
-    if general := [doubt for doubt in doubts if doubt.subject in (TWIN, DECIMAL, DATES)]:
-        raise Unanswered(general)
+    general = [doubt for doubt in doubts if doubt.subject in (TWIN, DECIMAL, DATES)]
+    unread = [m for m in matched.values() if m.doubts and np.isnan(m.values).all()]
+    if general or unread:
+        raise Unanswered(general or [doubt for match in unread for doubt in match.doubts])
 
     problems, cautions = _Remarks(len(table)), _Remarks(len(table))
     cases = model.completed({name: match.values for name, match in matched.items()})
     for item in model.inputs:
         match = matched[item.name]
         blank = np.isnan(cases[item.name])
-        reasons = [(d.positions, d.without_rows) for d in match.column.doubts]
+        reasons = (
+            [(d.positions, d.without_rows) for d in match.column.doubts] if match.column else []
+        )
         doubted = np.zeros(len(table), dtype=bool)
         for rows, _ in reasons:
             doubted[rows] = True
@@ -227,7 +234,20 @@ def score_sheet(
     for values in (figures.estimate, figures.lower, figures.upper):
         values[~scored] = np.nan
     points = None if points is None else np.where(scored, points, np.nan)
-    return Scored(model, status, table, figures, bands, points, problems.cells, cautions.cells)
+    notes = [*table.sheet.notes, *(match.note for match in matched.values() if match.note)]
+    questions = open_questions(table, matched.values())
+    return Scored(
+        model,
+        status,
+        table,
+        figures,
+        bands,
+        points,
+        problems.cells,
+        cautions.cells,
+        notes,
+        questions,
+    )
 
 
 def _predict(model: Model, cases: Cases, rows: int, progress: Progress) -> tuple[Figures, Flags]:

@@ -1,214 +1,238 @@
-"""How a saved model, or a ready-made column of risks, does on a sheet with known outcomes."""
+"""How a model, or a ready-made column of risks or scores, does on a sheet with known outcomes."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 import numpy as np
 
 from clinpred_desktop.errors import UserError
+from clinpred_desktop.evaluation import discrimination, paired
+from clinpred_desktop.evaluation.binary import BinarySample
+from clinpred_desktop.evaluation.markers import Marker
 from clinpred_desktop.evaluation.numbers import NumberSample
 from clinpred_desktop.evaluation.performance import Basis, Evaluation
 from clinpred_desktop.fitting.cohort import Cohort
-from clinpred_desktop.fitting.feasibility import check_outcomes
 from clinpred_desktop.fitting.imputation import impute
-from clinpred_desktop.fitting.recipe import Missing
 from clinpred_desktop.fitting.samples import later_horizons, sample_of
+from clinpred_desktop.library.library import Library, LocalCheck
 from clinpred_desktop.reports.content import Report
-from clinpred_desktop.reports.model_report import DataUsed, build_report
+from clinpred_desktop.reports.model_report import DataUsed, build_report, provenance_section
+from clinpred_desktop.reports.plain_words import BASES
+from clinpred_desktop.reports.sections.case_mix import case_mix_section
+from clinpred_desktop.reports.sections.marker import marker_sections
+from clinpred_desktop.reports.sections.side_by_side import Rival, side_by_side_section
+from clinpred_desktop.reports.verdict import Verdict, verdict_on
 from clinpred_desktop.scoring.arrays import Cases
-from clinpred_desktop.scoring.inputs import CategoryInput
-from clinpred_desktop.scoring.links import ShiftLink
+from clinpred_desktop.scoring.equation import FormulaPredictor
+from clinpred_desktop.scoring.inputs import NumberInput
+from clinpred_desktop.scoring.links import HazardLink, ShiftLink
 from clinpred_desktop.scoring.model import Model
-from clinpred_desktop.scoring.outcomes import Outcome, SurvivalOutcome
+from clinpred_desktop.scoring.outcomes import Outcome
 from clinpred_desktop.scoring.status import Status
-from clinpred_desktop.scoring.terms import features_of
-from clinpred_desktop.spreadsheets.column import Column
-from clinpred_desktop.spreadsheets.reading import Kind
+from clinpred_desktop.scoring.terms import Feature, features_of
 from clinpred_desktop.spreadsheets.table import Table
-from clinpred_desktop.values import number_text
-from clinpred_desktop.wording import count, rows_named
-from clinpred_desktop.workflows.checks import repeated_patients
+from clinpred_desktop.wording import count, local_time
 from clinpred_desktop.workflows.enough import precision_text
-from clinpred_desktop.workflows.matching import match_inputs
-from clinpred_desktop.workflows.observing import (
-    Observed,
-    observe,
-    outcome_columns,
+from clinpred_desktop.workflows.gathering import (
+    Applied,
+    Request,
+    Rows,
+    ScoreColumn,
+    Subject,
+    gather,
 )
-from clinpred_desktop.workflows.rows import Selection, stop_at_doubts
 
 _METHOD = "comparing its predictions with the outcomes in this sheet"
 
 
 @dataclass(frozen=True)
-class Request:
-    outcome: Outcome
-    missing: Missing | None = None
-    patient: str | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)  # For inputs that are named otherwise.
-    overlap: bool = False  # Whether any of these patients helped to build the model.
-    base_rate: float | None = None  # The true one, where these rows are a case-control sample.
-
-
-@dataclass(frozen=True)
 class Validated:
-    model: Model | None
-    evaluation: Evaluation
+    """Of the first subject, beside any others."""
+
+    request: Request
+    rows: Rows
+    rivals: list[Rival]
     data: DataUsed
     warnings: list[str]
-    events: int | None
-    precision: str  # What could be expected of this many rows.
+    data_warnings: list[str]  # Those among them that are about the sheet.
 
-    def report(self, status: Status | None, thresholds: Sequence[float] = ()) -> Report:
-        return build_report(
-            self.model, status, self.evaluation, self.data, self.warnings, thresholds
+    @property
+    def model(self) -> Model | None:
+        return self.rows.subject.model if isinstance(self.rows.subject, Applied) else None
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return self.rivals[0].evaluation
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict_on(self.evaluation)
+
+    @property
+    def precision(self) -> str:
+        """What could be expected of this many rows."""
+        return precision_text(self.model, self.rows.cohort) if self.model else ""
+
+    def marker(self, cuts: Sequence[float]) -> Marker | None:
+        sample, sign = self.evaluation.sample, _sign(self.rows.subject)
+        return Marker(sample, sign, cuts) if sign and isinstance(sample, BinarySample) else None
+
+    def report(self, status: Status | None, cuts: Sequence[float] = ()) -> Report:
+        """The `cuts` are risks or, for a raw score, its own values."""
+        model, evaluation, name = self.model, self.evaluation, self.rivals[0].name
+        beside = [side_by_side_section(self.rivals)] if len(self.rivals) > 1 else []
+        if marker := self.marker(cuts):
+            summary, *rest = marker_sections(name, marker, evaluation, self.verdict, self.warnings)
+            return Report(
+                title=f"{name} in {self.data.source}",
+                label=f"{BASES[evaluation.basis]}, {local_time(datetime.now(UTC))}",
+                status=None,
+                example=False,
+                sections=[summary, *beside, *rest, provenance_section(None, evaluation, self.data)],
+            )
+        if model and model.inputs:
+            beside.append(case_mix_section(model, self.rows.as_given))
+        report = build_report(
+            model, status, evaluation, self.data, self.warnings, cuts, verdict=self.verdict
         )
+        summary, *rest = report.sections
+        return report.replace(sections=[summary, *beside, *rest])
+
+    def note_in(self, library: Library) -> None:
+        """So that Assess and Models can say how it does here."""
+        model = self.model
+        if model and self.evaluation.basis is not Basis.APPARENT and library.get(model.fingerprint):
+            now, verdict = datetime.now(UTC), f"{self.verdict.title}."
+            library.note_check(
+                model, LocalCheck(at=now, rows=len(self.rows.cohort), verdict=verdict)
+            )
 
 
-@dataclass(frozen=True)
-class Gathered:
-    """The rows that a validation will use."""
-
-    selection: Selection
-    cohort: Cohort
-    columns: list[Column]
-    warnings: list[str]
-
-
-def gather(model: Model, table: Table, request: Request) -> Gathered:
-    """Stops at the first thing that the user must decide."""
-    matched = match_inputs(model, table, request.columns)
-    columns = [match.column for match in matched.values()]
-    selection, observed = _start(table, request, columns)
-    for match in matched.values():
-        for refusal in match.refusals:
-            rows = np.zeros(len(table), dtype=bool)
-            rows[refusal.positions] = True
-            selection.leave_out(rows, refusal.reason.rpartition(". It must be")[0])
-    values = {name: match.values for name, match in matched.items()}
-    levels = {i.name: i.levels for i in model.inputs if isinstance(i, CategoryInput)}
-    return _finish(selection, request, values, levels, observed, columns)
+def validate(table: Table, subjects: Sequence[Subject], request: Request) -> Validated:
+    gathered = gather(table, subjects, request)
+    first, *others = gathered.each
+    evaluation = _evaluate(first, request)
+    rivals = [Rival(first.subject.name, evaluation, {})]
+    warnings = evaluation.warnings + gathered.warnings + _cautions(first, table, request)
+    for rows in others:
+        own = _evaluate(rows, replace(request, overlap=False))
+        raw = _sign(first.subject) or _sign(rows.subject)
+        gaps = paired.differences(own.sample, evaluation.sample, errors=not raw)
+        rivals.append(Rival(rows.subject.name, own, gaps))
+        if own.basis is Basis.APPARENT:
+            warnings.append(f"{rows.subject.name} was built on these rows, which flatters it.")
+    if _sign(first.subject):
+        warnings = _for_a_marker(first.subject.name, evaluation, gathered.warnings)
+    data = gathered.selection.data_used(first.cohort, gathered.columns, table.name)
+    return Validated(request, first, rivals, data, warnings, gathered.warnings)
 
 
-def validate_model(model: Model, table: Table, request: Request) -> Validated:
-    gathered = gather(model, table, request)
-    cohort, origin = gathered.cohort, model.provenance
-    cases = cohort.cases
-    if not cohort.complete:
-        cases = impute(
-            list(features_of(model.predictor.terms).values()), cases, np.ones(len(cohort))
-        )
-    outside = np.logical_or.reduce([i.extrapolated(cohort.cases[i.name]) for i in model.inputs])
+def built_on(model: Model, cohort: Cohort) -> bool:
+    origin = model.provenance
+    return cohort.fingerprint in (origin.data_fingerprint, *origin.earlier_data)
+
+
+def filled(model: Model, cohort: Cohort) -> Cases:
+    """With what is missing imputed."""
+    if cohort.complete:
+        return cohort.cases
+    features = {n: Feature(input=n, levels=len(cohort.levels.get(n, ()))) for n in cohort.cases}
+    features |= features_of(model.predictor.terms)
+    cases = impute(list(features.values()), cohort.cases, np.ones(len(cohort)))
+    if isinstance(model.predictor, FormulaPredictor):
+        # A formula can take neither a share of each level, nor half a point.
+        for item in model.inputs:
+            if cases[item.name].ndim == 2:
+                cases[item.name] = cases[item.name].argmax(axis=1).astype(float)
+            elif isinstance(item, NumberInput) and item.whole:
+                cases[item.name] = cases[item.name].round()
+        return model.completed(cases)
+    return cases
+
+
+def judge(
+    model: Model,
+    cohort: Cohort,
+    cases: Cases,
+    basis: Basis,
+    method: str,
+    base_rate: float | None,
+    outcome: Outcome | None = None,
+) -> Evaluation:
+    """`cases` are the cohort's, with nothing missing. By default, `outcome` is the model's own."""
+    outcome = outcome or model.outcome
+    figures = model.unchecked_figures(cases)[np.arange(len(cohort)) * bool(model.inputs)]
+    if not np.isfinite(figures.estimate).all():
+        raise UserError("Some rows are too extreme for this model to score.", "Check their values.")
+    estimates = figures.estimate
+    if model.outcome.kind == "survival":
+        # Close to 1, a rounded risk has lost the log hazard that the slope is found from.
+        exact = HazardLink().apply(model.scores(cases))
+        estimates = np.where(model.is_rate | (exact > 0.999), exact, estimates)
+    sample = sample_of(outcome, cohort, estimates, base_rate)
+    measures = sample.measures()
+    if isinstance(sample, NumberSample) and model.residuals:
+        measures["coverage"] = sample.coverage(figures.lower[:, 0], figures.upper[:, 0])
+    later = later_horizons(outcome, cohort, estimates)
+    special = model.bands_on_score or model.band_rules or model.is_rate
+    bands = model.bands_of(figures.estimate, cases) if special else None
+    notes = ("Its rate is judged as the risk within one year.",) * model.is_rate
+    return Evaluation(
+        basis, method, measures, sample, notes=notes, later_horizons=later, bands=bands
+    )
+
+
+def _sign(subject: Subject) -> int:
+    """0 unless it is a raw score."""
+    meaning = subject.meaning if isinstance(subject, ScoreColumn) else "risk"
+    return {"risk": 0, "higher": 1, "lower": -1}[meaning]
+
+
+def _evaluate(rows: Rows, request: Request) -> Evaluation:
+    subject, cohort, sign = rows.subject, rows.cohort, _sign(rows.subject)
+    apparent = request.overlap or (isinstance(subject, Applied) and built_on(subject.model, cohort))
+    basis = Basis.APPARENT if apparent else Basis.EXTERNAL
+    if isinstance(subject, Applied):
+        cases = filled(subject.model, cohort)
+        return judge(subject.model, cohort, cases, basis, _METHOD, request.base_rate, rows.outcome)
+    values = cohort.cases[subject.name]
+    if sign:
+        ranked = BinarySample(cohort.outcomes, sign * values, cohort.patients, request.base_rate)
+        return Evaluation(basis, _METHOD, {"auc": discrimination.auc(ranked)}, ranked)
+    sample = sample_of(rows.outcome, cohort, values[:, None], request.base_rate)
+    return Evaluation(basis, _METHOD, sample.measures(), sample)
+
+
+def _for_a_marker(name: str, evaluation: Evaluation, warnings: list[str]) -> list[str]:
+    """It has no risks to be clipped or calibrated."""
+    backwards = (
+        f"The AUC is below 0.5: here {name} points the other way. It has not been turned round. "
+        "Check its direction, and that the event is the right level."
+    )
+    return [backwards] * ((evaluation.measures["auc"].estimate or 0) < 0.5) + warnings
+
+
+def _cautions(rows: Rows, table: Table, request: Request) -> list[str]:
+    if not isinstance(rows.subject, Applied):
+        return []
+    model, found = rows.subject.model, []
+    outside = np.logical_or.reduce([i.extrapolated(rows.as_given[i.name]) for i in model.inputs])
     if np.any(outside):
-        rows = count(int(outside.sum()), "row has", "rows have")
-        gathered.warnings.append(f"{rows} a value outside the development data.")
-    apparent = request.overlap or cohort.fingerprint == origin.data_fingerprint
-    if not apparent and table.name == origin.source:
-        gathered.warnings.append(
+        stated = isinstance(model.predictor, FormulaPredictor)
+        where = "the usual range" if stated else "the development data"
+        found.append(
+            f"{count(int(outside.sum()), 'row has', 'rows have')} a value outside {where}."
+        )
+    apparent = request.overlap or built_on(model, rows.cohort)
+    if not apparent and table.name == model.provenance.source:
+        found.append(
             f"The model was developed on a file also called {table.name}. If any of these patients "
             "were in it, the figures flatter the model."
         )
     if request.base_rate is None and any(isinstance(link, ShiftLink) for link in model.links):
-        gathered.warnings.append(
+        found.append(
             "The model was built on a case-control sample. If this is one too, give its true base "
             "rate, or the risks will seem far too low."
         )
-    basis = Basis.APPARENT if apparent else Basis.EXTERNAL
-    return _evaluated(
-        model, gathered, judge(model, cohort, cases, basis, _METHOD, request.base_rate)
-    )
-
-
-def judge(
-    model: Model, cohort: Cohort, cases: Cases, basis: Basis, method: str, base_rate: float | None
-) -> Evaluation:
-    """`cases` are the cohort's, with nothing missing."""
-    figures = model.unchecked_figures(cases)[np.arange(len(cohort)) * bool(model.inputs)]
-    if not np.isfinite(figures.estimate).all():
-        raise UserError("Some rows are too extreme for this model to score.", "Check their values.")
-    sample = sample_of(model.outcome, cohort, figures.estimate, base_rate)
-    measures = sample.measures()
-    if isinstance(sample, NumberSample):
-        measures["coverage"] = sample.coverage(figures.lower[:, 0], figures.upper[:, 0])
-    later = later_horizons(model.outcome, cohort, figures.estimate)
-    return Evaluation(basis, method, measures, sample, later_horizons=later)
-
-
-def validate_risks(table: Table, name: str, request: Request) -> Validated:
-    column = table.column(name).as_kind(Kind.NUMBER)
-    selection, observed = _start(table, request, [column])
-    risks = column.values / 100 if column.typed.unit == "%" else column.values
-    if (wrong := ((risks < 0) | (risks > 1)) & selection.kept).any():
-        raise UserError(
-            f"{column.name} is not a risk in {rows_named(table.rows[wrong].tolist())} "
-            f"(such as {number_text(column.values[wrong][0])}).",
-            "Risks run from 0 to 1. For percentages, end the column's name with “(%)”.",
-        )
-    selection.leave_out(np.isnan(risks), f"no {column.name}")
-    if column.typed.unit == "%" and np.fmax.reduce(column.values) <= 1:
-        selection.notes.append(
-            f"{column.name} is read as percentages, and none is above 1%. If they are fractions, "
-            "take “%” out of its name."
-        )
-    gathered = _finish(selection, request, {name: risks}, {}, observed, [column])
-    basis = Basis.APPARENT if request.overlap else Basis.EXTERNAL
-    cohort = gathered.cohort
-    sample = sample_of(request.outcome, cohort, cohort.cases[name][:, None], request.base_rate)
-    return _evaluated(None, gathered, Evaluation(basis, _METHOD, sample.measures(), sample))
-
-
-def _start(table: Table, request: Request, columns: list[Column]) -> tuple[Selection, Observed]:
-    if request.base_rate is not None and request.outcome.kind != "binary":
-        raise UserError("A true base rate is only for a yes/no outcome.", "Leave it blank.")
-    outcomes = outcome_columns(table, request.outcome)
-    columns += outcomes
-    stop_at_doubts(table, columns)
-    selection = Selection(table)
-    applied = [condition for condition, _ in table.restrictions]
-    selection.notes += [
-        f"The model is for rows where {condition.text}, which this sheet cannot show."
-        for condition in table.reading.restrictions
-        if condition not in applied
-    ]
-    return selection, observe(selection, request.outcome, outcomes)
-
-
-def _finish(
-    selection: Selection,
-    request: Request,
-    values: Cases,
-    levels: Mapping[str, tuple[str, ...]],
-    observed: Observed,
-    columns: list[Column],
-) -> Gathered:
-    selection.handle_missing(dict(values), observed.events, request.missing)
-    kept = selection.kept
-    cases = {name: column[kept] for name, column in values.items()}
-    cohort = observed.cohort(kept, cases, levels, selection.patients(request.patient))
-    check_enough(observed.outcome, cohort, selection.warnings)
-    repeats = [] if request.patient else [f.text for f in repeated_patients(selection.table, kept)]
-    return Gathered(selection, cohort, columns, selection.warnings + repeats)
-
-
-def check_enough(outcome: Outcome, cohort: Cohort, losses: Sequence[str]) -> None:
-    try:
-        if len(np.unique(cohort.outcomes)) < 2 - (cohort.times is not None):
-            raise UserError(
-                f"Too few events to tell: all {len(cohort):,} usable rows have the same outcome.",
-                "A validation needs rows with the event and rows without it.",
-            )
-        if isinstance(
-            outcome, SurvivalOutcome
-        ):  # A later horizon that is out of reach is passed over.
-            outcome = outcome.replace(horizons=outcome.horizons[:1])
-        check_outcomes(outcome, cohort, int(cohort.times is not None))
-    except UserError as error:
-        raise UserError(" ".join([error.cause, *losses]), error.remedy) from None
-
-
-def _evaluated(model: Model | None, gathered: Gathered, evaluation: Evaluation) -> Validated:
-    selection = gathered.selection
-    data = selection.data_used(gathered.cohort, gathered.columns, selection.table.name)
-    cohort, warnings = gathered.cohort, evaluation.warnings + gathered.warnings
-    precision = precision_text(model, cohort) if model else ""
-    return Validated(model, evaluation, data, warnings, cohort.event_count, precision)
+    return found

@@ -1,6 +1,8 @@
 """What follows from acting on a model: at each threshold, and in each of its bands."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -64,10 +66,17 @@ def decision_chart(rows: Sequence[AtAnyThreshold]) -> Chart:
     )
 
 
+def risk_thresholds(model: Model | None) -> tuple[float, ...]:
+    """A rate's are turned into risks within one year."""
+    if model is None:
+        return ()
+    return tuple(-math.expm1(-t / 100) if model.is_rate else t for t in model.thresholds)
+
+
 def decision_sections(
     model: Model | None, evaluation: Evaluation, sample: RiskSample, chosen: Sequence[float]
 ) -> list[Section]:
-    own = model.thresholds if model else ()
+    own = risk_thresholds(model)
     rows = at_each(sample, sorted({*thresholds.EACH_PERCENT, *chosen, *own}))
     about = (
         "Is following the model better than acting on everyone, or on no one? Net benefit is the "
@@ -77,7 +86,7 @@ def decision_sections(
     if model and model.outcome.kind != "binary":
         about += f" Here the event is to {model.outcome.phrase}."
     blocks: list[Block] = [Text(text=about), Charts(charts=(decision_chart(rows),))]
-    if model:
+    if model and model.has_bands:
         blocks += [heading("The model's bands"), band_table(model, evaluation)]
     return [Section(title="Decisions", blocks=blocks), _threshold_section(evaluation, rows)]
 
@@ -125,6 +134,13 @@ def _threshold_section(evaluation: Evaluation, rows: Sequence[AtAnyThreshold]) -
 
 def band_table(model: Model, evaluation: Evaluation) -> Table:
     sample, cuts = evaluation.sample, model.thresholds
+    if evaluation.bands is not None and not isinstance(sample, LevelSample):
+        # Each row's band stands in for its prediction, to be cut between the whole numbers.
+        places, cuts = evaluation.bands.astype(float), tuple(range(1, len(model.bands)))
+        if isinstance(sample, NumberSample):
+            sample = replace(sample, predicted=places)
+        else:
+            sample = replace(sample, risks=places)
     risks = risks_in(sample, model.outcome.lead)
     events = [
         Heading(title="Events", format=Format.COUNT),
@@ -153,7 +169,11 @@ def band_table(model: Model, evaluation: Evaluation) -> Table:
             [int(c.sum()), *cells(part.observed(c))]
             for c, part in zip(chosen, sample.parts, strict=True)
         ]
+    titles = [
+        band.name if model.band_rules else band_title(model, index)
+        for index, band in enumerate(model.bands)
+    ]
     return Table.of(
         [Heading(title="Band"), Heading(title="Patients", format=Format.COUNT), *headings],
-        ([band_title(model, index), *row] for index, row in enumerate(rows)),
+        ([title, *row] for title, row in zip(titles, rows, strict=True)),
     )

@@ -79,6 +79,6 @@ def number_sections(
         heading("Patients grouped by prediction"),
         groups,
     ]
-    if model:
+    if model and model.has_bands:
         blocks += [heading("The model's bands"), band_table(model, evaluation)]
     return [Section(title="Calibration", blocks=blocks)]

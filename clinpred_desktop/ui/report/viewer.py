@@ -47,7 +47,12 @@ def export_report(
 
 class ReportDialog(Dialog):
     def __init__(
-        self, parent: QWidget, session: Session, report: Report, source: object = None
+        self,
+        parent: QWidget,
+        session: Session,
+        report: Report,
+        source: object = None,
+        beside: tuple[QWidget, ...] = (),
     ) -> None:
         super().__init__(parent, report.title)
         self._report, self._source, self._job = report, source, session.job(self)
@@ -58,7 +63,10 @@ class ReportDialog(Dialog):
             (column(label(report.subtitle, "muted"), (self.tabs, 1), spacing=2), 1),
             action="Export to Excel…",
             width=0,
-            beside=(JobBar(self._job, "Writing"),),
+            beside=(
+                *beside,
+                JobBar(self._job, "Writing"),
+            ),
         )
         self.cancel.setText("Close")
         session.workers.general.submit(load_charts)

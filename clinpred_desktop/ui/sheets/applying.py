@@ -1,5 +1,6 @@
 """What scoring a sheet and validating on one share: a file, matched to a model's inputs."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -13,32 +14,31 @@ from clinpred_desktop.ui.jobs import JobBar
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.ui.sheets import opening
 from clinpred_desktop.ui.sheets.edits import LayoutDialog
+from clinpred_desktop.ui.sheets.inputs_panel import InputsPanel
 from clinpred_desktop.ui.sheets.page import SheetPage
 from clinpred_desktop.ui.sheets.questions import Review
 from clinpred_desktop.ui.sheets.view_model import SheetViewModel
 from clinpred_desktop.ui.widgets import (
     STRETCH,
-    Choice,
+    Item,
     button,
     card,
     column,
     label,
-    named,
     panel,
     row,
     scrolling,
-    spaced_grid,
 )
 from clinpred_desktop.wording import count, listed
-from clinpred_desktop.workflows.matching import reading_of, suggest_column
+from clinpred_desktop.workflows.matching import Sources, reading_of
 
 
 class ApplyingDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, model: Model, title: str) -> None:
+    def __init__(self, parent: QWidget, session: Session, model: Model | None, title: str) -> None:
         super().__init__(parent, title)
         self.setAcceptDrops(True)
         self._parent, self._session, self._model = parent, session, model
-        self.sheet = SheetViewModel(session, self, reading_of(model))
+        self.sheet = SheetViewModel(session, self, reading_of(model) if model else None)
         self._checking, self._working = session.job(self), session.job(self)
         self.finished.connect(self._stop)
         self._file = label("Choose a file, drop one here, or paste cells.", "muted")
@@ -47,32 +47,32 @@ class ApplyingDialog(Dialog):
         )
         self.inspect = button("See or correct the data…", self._show_sheet, "link")
         self._undo = button("Undo", self.sheet.undo, "link")
-        self.columns = {
-            item.name: Choice(item.title, prompt="Choose a column") for item in model.inputs
-        }
+        self.inputs = InputsPanel(model, self.sheet) if model else None
+        if self.inputs:
+            self.inputs.changed.connect(self.check)
         self.review = Review(self.sheet)
         self.sheet.opened.connect(self._suggest)
         self.sheet.changed.connect(self.follow_sheet)
         self.sheet.failed.connect(self._fail)
 
-    def lay_out_job(self, about: str, action: str, *extra: QWidget) -> None:
-        grid = spaced_grid(8, 5)
-        for index, item in enumerate(self._model.inputs):
-            grid.addWidget(label(item.title), index, 0)
-            grid.addWidget(self.columns[item.name], index, 1)
-            self.columns[item.name].picked.connect(self.check)
-        grid.setColumnStretch(0, 1)
-        grid.setColumnStretch(1, 1)
-        left = column(*extra, label("The sheet's column for each input", "strong"), grid, STRETCH)
-        right = column(label("Before you go on", "strong"), self.review, STRETCH)
-        self._body = panel(
-            row(
-                (card(scrolling(left), margin=14), 1),
-                (card(scrolling(right), margin=14), 1),
-                spacing=10,
-            )
-        )
-        self._body.setFixedHeight(430)
+    def lay_out_job(
+        self, about: str, action: str, first: Sequence[QWidget] = (), then: Sequence[QWidget] = ()
+    ) -> None:
+        """`first` has a card of its own, and `then` goes under the inputs."""
+        heading = "The sheet's column for each input"
+        inputs: list[Item] = [label(heading, "strong"), self.inputs] if self.inputs else []
+        parts: list[tuple[Sequence[Item], int]] = [
+            (first, 9),
+            ([*inputs, *then], 12),
+            ([label("Before you go on", "strong"), self.review], 10),
+        ]
+        cards = [
+            (card(scrolling(column(*items, STRETCH)), margin=14), share)
+            for items, share in parts
+            if items
+        ]
+        self._body = panel(row(*cards, spacing=10))
+        self._body.setFixedHeight(470)
         paste = button("Paste", lambda: opening.paste(self.sheet), icon="clipboard-paste")
         self.ways_in = row(self.choose, paste, 4, (self._file, 1), self._undo, self.inspect)
         self.lay_out(
@@ -80,7 +80,7 @@ class ApplyingDialog(Dialog):
             self.ways_in,
             self._body,
             action=action,
-            width=840,
+            width=min(1200 if first else 900, self.screen().availableGeometry().width() - 40),
             beside=(JobBar(self.sheet.job, "Reading"), JobBar(self._working, "Working")),
         )
         for widget in (self._body, self.inspect, self._undo, self.primary):
@@ -95,21 +95,15 @@ class ApplyingDialog(Dialog):
         self._checking.cancel()
         self._undo.setEnabled(self.sheet.can_undo)
         if table := self.sheet.table:
-            for choice in self.columns.values():
-                found = self.sheet.renamed(choice.value) if choice.value else None
-                choice.offer(named(column.name for column in table.columns), found)
-            if lacking := [
-                i.label for i in self._model.inputs if self.columns[i.name].value is None
-            ]:
-                self.review.show_review(
-                    None, [(f"Choose the column for {listed(lacking)}.", "warning")]
-                )
+            if self.inputs:
+                self.inputs.follow_sheet()
+            if self.inputs and (lacking := self.inputs.lacking):
+                asked = f"Choose the column for {listed(lacking)}, or one value for everyone."
+                self.review.show_review(None, [(asked, "warning")])
             else:
-                self.check_table(
-                    table, {name: choice.value for name, choice in self.columns.items()}
-                )
+                self.check_table(table, self.inputs.sources if self.inputs else {})
 
-    def check_table(self, table: Table, columns: dict[str, str]) -> None:
+    def check_table(self, table: Table, sources: Sources) -> None:
         raise NotImplementedError
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -123,11 +117,8 @@ class ApplyingDialog(Dialog):
             self._file.setText(f"{table.name}: {count(len(table), 'row')}")
             self._body.setEnabled(True)
             self.inspect.setEnabled(True)
-            for item in self._model.inputs:
-                found = suggest_column(table, item)
-                self.columns[item.name].offer(
-                    named(c.name for c in table.columns), found and found.name
-                )
+            if self.inputs:
+                self.inputs.suggest()
 
     def _show_sheet(self) -> None:
         if self.sheet.unread:

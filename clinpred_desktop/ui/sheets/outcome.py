@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from clinpred_desktop.errors import UserError
-from clinpred_desktop.scoring.outcomes import MOST_OUTCOME_LEVELS, Outcome
+from clinpred_desktop.scoring.outcomes import MOST_OUTCOME_LEVELS, Outcome, SurvivalOutcome
 from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.reading import Kind
 from clinpred_desktop.spreadsheets.table import Table
@@ -67,6 +67,12 @@ class OutcomePicker(QWidget):
         self.setLayout(column(titled("Outcome", self.column), self.kind, self._rows))
         self.kind.hide()
 
+    @property
+    def still_needed(self) -> str:
+        if isinstance(self.details, SurvivalDetails):
+            return "Mark the event, and choose the column of times."
+        return "Choose the outcome, and mark the event."
+
     def read(self) -> Outcome | UserError | None:
         """None until the user has said enough."""
         try:
@@ -103,8 +109,12 @@ class OutcomePicker(QWidget):
     def _offer_kinds(self, current: str | None) -> None:
         kinds = _kinds_for(self._table.column(self.column.value)) if self.column.value else []
         kinds = [self._fixed.kind] if self._fixed and kinds else kinds
-        self.kind.offer([(_KINDS[kind], kind) for kind in kinds], current)
-        self.kind.setVisible(len(kinds) > 1)
+        options = [(_KINDS[kind], kind) for kind in kinds]
+        if kinds and isinstance(self._fixed, SurvivalOutcome):
+            by_when = self._fixed.by_when(self._fixed.horizons[0])
+            options.append((f"Yes or no {by_when}, with no times", "binary"))
+        self.kind.offer(options, current)
+        self.kind.setVisible(len(options) > 1)
 
     def _show_details(self, known: Outcome | None) -> None:
         given, fixed = (
@@ -113,7 +123,7 @@ class OutcomePicker(QWidget):
         )
         makers: dict[str, Callable[[], Details]] = {
             "binary": lambda: EventDetails(*given),
-            "survival": lambda: SurvivalDetails(*given, self._mark, fixed=fixed),
+            "survival": lambda: SurvivalDetails(*given, self._mark, self._fixed),
             "number": lambda: NumberDetails(*given, self._mark, fixed=fixed),
             "ordered": lambda: LevelDetails(*given, ordered=True, fixed=fixed),
             "unordered": lambda: LevelDetails(*given, ordered=False, fixed=fixed),

@@ -121,12 +121,17 @@ def _horizon_text(outcome: SurvivalOutcome, horizon: float, mark: DecimalMark) -
 
 class SurvivalDetails(EventDetails):
     def __init__(
-        self, table: Table, name: str, known: Outcome | None, mark: DecimalMark, *, fixed: bool
+        self,
+        table: Table,
+        name: str,
+        known: Outcome | None,
+        mark: DecimalMark,
+        fixed: Outcome | None,
     ) -> None:
         super().__init__(table, name, known)
         self._table, self._mark = table, mark
-        own = known if isinstance(known, SurvivalOutcome) else None
-        self._fixed = own if fixed else None
+        self._fixed = fixed if isinstance(fixed, SurvivalOutcome) else None
+        own = known if isinstance(known, SurvivalOutcome) else self._fixed
         found = table.find(own.time) if own else None
         self.time = Choice("Time to the event or to last contact", prompt="Choose a column")
         times = (c.name for c in table.columns if c.kind is Kind.NUMBER and c.name != name)
@@ -134,8 +139,12 @@ class SurvivalDetails(EventDetails):
         self.time.picked.connect(self._pick_time)
         self.unit = Choice("Unit of time", _UNITS)
         self.unit.select(own.unit if own else "")
+        if self._fixed and (found is None or own is self._fixed or not self.unit.value):
+            # The list is for the column's unit, and the model's own says nothing of that.
+            self.unit.select(time_unit(found) if found else "")
         self.unit.setFixedWidth(96)
         self.unit.picked.connect(self.changed)
+        own = self._fixed or own
         texts = [_horizon_text(own, horizon, mark) for horizon in own.horizons] if own else []
         self.horizons = line_edit("Horizons", "e.g. 5 years; 2 years", "; ".join(texts))
         self.horizons.textEdited.connect(self.changed)
@@ -147,25 +156,22 @@ class SurvivalDetails(EventDetails):
         ]
         items += [6, titled("Give the risk by", self.horizons, "The bands are for the first.")]
         fill(self._rows, items)
-        if fixed:
-            self.unit.setEnabled(False)
-            self.horizons.setEnabled(False)
+        self.horizons.setEnabled(not fixed)
 
     def outcome(self) -> Outcome | None:
         texts = [text for text in self.horizons.text().split(";") if text.strip()]
         if not (self._roles() and self.time.value and texts):
             return None
-        horizons = dict.fromkeys(parse_horizon(text, self.unit.value, self._mark) for text in texts)
+        typed = (parse_horizon(text, self.unit.value, self._mark) for text in texts)
+        horizons = tuple(dict.fromkeys(self._fixed.horizons if self._fixed else typed))
         if len(horizons) > MOST_HORIZONS:
             raise UserError("There are too many horizons.", f"Give up to {MOST_HORIZONS}.")
-        given = self._fixed.horizons if self._fixed else tuple(horizons)
         return SurvivalOutcome(
-            **self._roles(), time=self.time.value, unit=self.unit.value, horizons=given
+            **self._roles(), time=self.time.value, unit=self.unit.value, horizons=horizons
         )
 
     def _pick_time(self, name: str) -> None:
-        if not self._fixed:
-            self.unit.select(time_unit(self._table.column(name)))
+        self.unit.select(time_unit(self._table.column(name)))
         self.changed.emit()
 
 

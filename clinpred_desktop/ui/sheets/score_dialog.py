@@ -11,7 +11,7 @@ from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.ui.dialogs import WORKBOOK, ask_save
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.ui.sheets.applying import ApplyingDialog
-from clinpred_desktop.workflows.matching import match_inputs
+from clinpred_desktop.workflows.matching import Sources
 from clinpred_desktop.workflows.rows import Unanswered
 from clinpred_desktop.workflows.score_sheet import Scored, score_sheet
 
@@ -26,19 +26,21 @@ class ScoreSheetDialog(ApplyingDialog):
         self.lay_out_job(about, "Save the risks…")
         self.cancel.setText("Close")
 
-    def check_table(self, table: Table, columns: dict[str, str]) -> None:
-        model, status = self._model, self._session.clinic.status(self._model)
+    def check_table(self, table: Table, sources: Sources) -> None:
+        model = self._model
+        assert model is not None
+        status = self._session.clinic.status(model)
 
-        def work(_: Progress) -> tuple[Scored, Unanswered | None, list[str]]:
-            scored = score_sheet(model, status, table, columns)
-            doubts = table.doubts(m.column for m in match_inputs(model, table, columns).values())
-            return scored, Unanswered(doubts) if doubts else None, scored.reasons
+        def work(_: Progress) -> tuple[Scored, list[str]]:
+            scored = score_sheet(model, status, table, sources)
+            return scored, scored.reasons
 
         self._checking.start(work, lambda found: self._show(*found), self.review.show_review)
 
-    def _show(self, scored: Scored, questions: Unanswered | None, reasons: list[str]) -> None:
+    def _show(self, scored: Scored, reasons: list[str]) -> None:
         self._scored = scored
-        notes = [(text, "info") for text in [*reasons, *scored.table.sheet.notes]]
+        notes = [(text, "info") for text in [*reasons, *scored.notes]]
+        questions = Unanswered(scored.questions) if scored.questions else None
         self.review.show_review(questions, [(scored.summary, "good"), *notes])
         self.primary.setEnabled(True)
 
