@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
@@ -114,6 +114,9 @@ class Field(QWidget):
             self.message,
             "hint-error" if state.invalid else "hint-warning" if state.message else "hint",
         )
+
+    def focusInEvent(self, _event: QFocusEvent) -> None:
+        self.editor.setFocus()  # As a focus proxy, it would trap Tab inside the form.
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
         """A list of levels takes ? and Delete as a line edit would."""
