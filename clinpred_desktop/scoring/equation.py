@@ -29,6 +29,13 @@ _MOST = 300
 _STRATUM = ""  # No formula can use this name.
 
 
+def numbers_in(*formulas: str) -> set[float]:
+    nodes = [parse(formula) for formula in formulas]
+    for node in nodes:
+        nodes.extend(node.parts)
+    return {float(node.text) for node in nodes if node.kind == "number"}
+
+
 class Item(Frozen):
     """A term of the sum."""
 
@@ -126,10 +133,7 @@ class FormulaPredictor(Frozen):
     def numbers_beside(self, name: str) -> set[float]:
         """Those in the formulas that use an input. It is clamped or cut at some of them."""
         formulas = [*(formula for _, formula in self.variables), *(i.formula for i in self.items)]
-        nodes = [parse(formula) for formula in formulas if name in parse(formula).names]
-        for node in nodes:
-            nodes.extend(node.parts)
-        return {float(node.text) for node in nodes if node.kind == "number"}
+        return numbers_in(*(formula for formula in formulas if name in parse(formula).names))
 
     def stratum_of(self, cases: Cases) -> Ints:
         """-1 for a case that is in none."""

@@ -7,7 +7,7 @@ from itertools import islice, product
 import numpy as np
 
 from clinpred_desktop.scoring.arrays import Floats, logit, normal_cdf, repeated, size_of
-from clinpred_desktop.scoring.equation import FormulaPredictor
+from clinpred_desktop.scoring.equation import FormulaPredictor, numbers_in
 from clinpred_desktop.scoring.inputs import CategoryInput, Input
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.predictors import ForestPredictor
@@ -109,9 +109,24 @@ def cases_within_reach(model: Model, known: Mapping[str, float]) -> dict[str, Fl
         for values in settings
         for batch in _search(model, dict(known) | dict(zip(outer, values, strict=True)))
     ]
+    batches += _beside_band_rules(model, batches, [name for name in unknown if name in ruled])
     return {
         item.name: np.concatenate([batch[item.name] for batch in batches]) for item in model.inputs
     }
+
+
+def _beside_band_rules(
+    model: Model, batches: list[dict[str, Floats]], names: list[str]
+) -> list[dict[str, Floats]]:
+    """The same cases on each side of, say, the age at which the bands change."""
+    cuts = {cut for rule in model.band_rules for cut in numbers_in(rule.when)}
+    return [
+        batch | {name: np.full(size_of(batch), value)}
+        for name in names
+        for value in (cut + step for cut in sorted(cuts) for step in (-1e-6, 0, 1e-6))
+        if not model.input(name).impossible(np.array(value))
+        for batch in batches
+    ]
 
 
 def _search(model: Model, known: Mapping[str, float]) -> list[dict[str, Floats]]:

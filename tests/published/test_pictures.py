@@ -109,3 +109,10 @@ def test_the_range_for_unknown_inputs_holds_every_result(key):
         assert lowest - 1e-7 <= figures[:, 0].min() <= figures[:, 0].max() <= highest + 1e-7
         for band in set(model.bands_of(figures, model.completed(cases))):
             assert model.bands[band].name in shown.band_text
+
+
+def test_an_unknown_age_allows_the_bands_on_both_sides_of_fifty():
+    # By the sheet, his risk is 2.9% at 40, under 5% at 50, where the bands move up, and 12% at 69.
+    case = known("score2", 0, smoker="No", sbp="181.4", cholesterol="8.2", hdl="2.4")
+    shown = assess(published("score2"), Status.DRAFT, case | {"age": None})
+    assert shown.band_text == "Low, Moderate or High"

@@ -185,3 +185,11 @@ def test_a_what_if_at_the_end_of_an_open_range(user):
     user.drag(canvas, (start, row.y), (canvas.width() - 2, row.y))
     assert assess.case.what_if.known["age"] == 69.9
     assert not assess.accept.isEnabled()
+
+
+def test_tab_reaches_the_pictures_and_the_list_of_models(user):
+    assess, reached = fill_in(user, "phq-9"), set()
+    for _ in range(30):
+        user.press(Qt.Key.Key_Tab)
+        reached.add(user.window.focusWidget())
+    assert reached >= {assess.models, assess.result.tabs.tabBar(), assess.accept, assess.patient}

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QTimer
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QFocusEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from clinpred_desktop.casebook.records import LONGEST_ID
@@ -200,7 +200,7 @@ class AssessView(QWidget):
                 for part in (field.editor, field.unit)
                 if part
             ]
-            order = [self.patient, *editors, self.accept, self.override, self.new_case, self.models]
+            order = [self.patient, *editors, self.accept, self.override]
             for first, second in pairwise(order):
                 self.setTabOrder(first, second)
         self.models.select(model.fingerprint)
@@ -217,9 +217,15 @@ class AssessView(QWidget):
         self.patient.setText(case.patient_shown)
         set_role(self.patient, "")
         self._show_case()
-        first_field = next((field.editor for field in self.fields.values()), self.accept)
-        self.setFocusProxy(first_field if case.patient_is_fixed else self.patient)
-        self.setFocus()
+        self._focus_on_form()
+
+    def focusInEvent(self, _event: QFocusEvent) -> None:
+        self._focus_on_form()  # A focus proxy would make Tab pass over the list of models.
+
+    def _focus_on_form(self) -> None:
+        first_field = next(iter(self.fields.values()), None)
+        first = first_field.editor if first_field else self.accept
+        (first if self.case.patient_is_fixed else self.patient).setFocus()
 
     def _show_case(self) -> None:
         case = self.case
