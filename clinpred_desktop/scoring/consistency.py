@@ -41,11 +41,13 @@ def _check_inputs(model: "Model") -> None:
 
 
 def _check_outcome(model: "Model") -> None:
+    """Of its links, the last gives the figure, and any before that only shift the reading."""
     outcome, number, count = model.outcome, model.is_number, model.outcome.score_count
     needs_residuals = isinstance(outcome, NumberOutcome) and outcome.cutoff is not None
     if (
         {model.predictor.score_count, *(len(r.intercepts) for r in model.adjustments)} != {count}
         or number == bool(model.links)
+        or any((link.kind == "shift") == (at == 0) for at, link in enumerate(model.links[::-1]))
         or (needs_residuals if model.residuals is None else not number)
         or len(model.baseline) not in (0, 1 if number else len(outcome.names))
         or any(figure.estimate is None for figure in model.baseline)

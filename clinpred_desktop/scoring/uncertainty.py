@@ -16,6 +16,7 @@ from clinpred_desktop.scoring.predictors import ForestPredictor, Predictor
 NORMAL_SCORES = Z95 * np.arange(-20, 21) / 10
 _LOWER, _UPPER = 10, 30
 _NUDGE = 1e-5
+_LARGEST_COVARIANCE = 1e100  # So that no error overflows.
 
 
 class Covariance(Frozen):
@@ -36,7 +37,7 @@ class Covariance(Frozen):
         if isinstance(predictor, ForestPredictor):
             return False
         sized = len(self.packed) == 8 * len(predictor.parameters) ** 2
-        return sized and bool(np.isfinite(self.matrix).all())
+        return sized and bool((np.abs(self.matrix) < _LARGEST_COVARIANCE).all())
 
     def errors(
         self, predictor: Predictor, outcome: Outcome, cases: Cases, scores: Floats

@@ -37,6 +37,12 @@ def test_base_rate_must_be_a_risk():
         converted(LOGISTIC.read_bytes()).replace(baseline=[Estimate(estimate=100)])
 
 
+def test_risk_cannot_pass_through_its_link_twice():
+    model = converted(LOGISTIC.read_bytes())
+    with pytest.raises(ValueError, match="does not fit"):
+        model.replace(links=model.links * 2)
+
+
 def test_model_file_of_very_many_parts_is_refused():
     model = converted(LOGISTIC.read_bytes())
     buffer = io.BytesIO(model_file.to_bytes(model))
