@@ -77,7 +77,10 @@ def build_report(
     if model:
         sections.append(model_section(model))
     if model and model.inputs:
-        sections += filter(None, [effects_section(model), nomogram_section(model)])
+        # An imported forest does not say what it relies on.
+        described = model.predictor.kind != "forest" or model.provenance.importance
+        sections += [effects_section(model)] if described else []
+        sections += filter(None, [nomogram_section(model)])
     return Report(
         title=model.title if model else f"Risks in {data.source}",
         label=f"{BASES[evaluation.basis]}, {local_time(datetime.now(UTC))}",

@@ -11,7 +11,7 @@ from clinpred_desktop.reports.content import Block, Text, heading
 from clinpred_desktop.reports.measures import leading, measure
 from clinpred_desktop.scoring.arrays import Z95
 from clinpred_desktop.scoring.estimate import Estimate
-from clinpred_desktop.wording import listed
+from clinpred_desktop.wording import count, listed
 
 Code = Literal["fit", "recalibrate", "fails", "too-few", "ranks", "apparent"]
 _TITLES: dict[Code, str] = {
@@ -92,14 +92,20 @@ def verdict_on(evaluation: Evaluation) -> Verdict:
     return Verdict(code, title, reason, rules)
 
 
+def shortfall(evaluation: Evaluation) -> str:
+    size, what = evidence(evaluation.sample)
+    counted = count(size, "event" if evaluation.kind == "survival" else "row")
+    return f"The sheet has {counted} {what}, where about {ENOUGH_EVENTS} are needed."
+
+
 def _decide(
     evaluation: Evaluation, ranks: str, ranking: Estimate, floor: float
 ) -> tuple[Code, str]:
     if evaluation.basis is Basis.APPARENT:
         return "apparent", "The figures flatter it. Validate it on other patients."
-    size, what = evidence(evaluation.sample)
+    size = evidence(evaluation.sample)[0]
     enough = size >= ENOUGH_EVENTS
-    few = f"There are {size:,} {what}, where about {ENOUGH_EVENTS} are needed."
+    few = shortfall(evaluation)
     best, worst = (ranking.estimate,) * 2 if enough else (ranking.upper, ranking.lower)
     if size < _FEWEST_FOR_INTERVALS or best is None or worst is None or worst < floor <= best:
         return "too-few", few

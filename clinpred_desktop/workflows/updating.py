@@ -26,6 +26,7 @@ from clinpred_desktop.fitting.updating import (
 from clinpred_desktop.library.library import Library, LocalCheck
 from clinpred_desktop.reports.model_facts import performance_text, rows_text
 from clinpred_desktop.reports.updates import way_name
+from clinpred_desktop.reports.verdict import shortfall
 from clinpred_desktop.scoring.estimate import Estimate
 from clinpred_desktop.scoring.inputs import Input, NumberInput
 from clinpred_desktop.scoring.model import Model
@@ -54,7 +55,6 @@ class Updates:
     @property
     def warnings(self) -> list[str]:
         evaluation, found = self.validated.evaluation, []
-        size, what = evidence(evaluation.sample)
         if evaluation.basis is Basis.APPARENT:
             found.append("These patients helped to build the model, which flatters “No change”.")
         if self.validated.verdict.code == "fails":
@@ -70,11 +70,8 @@ class Updates:
                 "will still be out for the lowest and highest predictions, by more than its "
                 "interval shows."
             )
-        if size < ENOUGH_EVENTS:
-            found.append(
-                f"There are only {size:,} {what}, where about {ENOUGH_EVENTS} are needed, so any "
-                "update is imprecise."
-            )
+        if evidence(evaluation.sample)[0] < ENOUGH_EVENTS:
+            found.append(f"{shortfall(evaluation)} Any update is imprecise.")
         return found
 
     def entry(self, way: str) -> Entry:

@@ -7,7 +7,7 @@ from clinpred_desktop.scoring.links import LogisticLink, ShiftLink
 from clinpred_desktop.workflows.clinic import Clinic
 from tests.reference import assert_agrees, each_case
 from tests.rotterdam import GBSG, MIDDLE, cox_model, logistic_model, typed_in
-from tests.support import data_file
+from tests.support import DATA, data_file
 
 BY_2_YEARS = "--outcome", "event_2y", "--event", "1"
 IN_TIME = "--outcome", "rfs_event", "--event", "1", "--time", "rfs_days"
@@ -96,6 +96,20 @@ def test_a_fitted_cox_model_is_refitted_on_its_own_terms(clinpred, middle, out):
     clinpred("fit", data_file("rotterdam.csv"), *IN_TIME, *options, "--out", out)
     clinpred("recalibrate", out, GBSG, "--method", "refit", "--out", out)
     assert triple(middle()["risk"]) == pytest.approx([0.5449286, 0.4361411, 0.6610294], abs=1e-6)
+
+
+def test_an_imported_forest_is_validated_and_updated(clinpred, out, tmp_path):
+    folder, sheet = DATA / "pipelines" / "1.3.2", tmp_path / "ours.csv"
+    words = "--name", "Theirs", "--event", "died", "--happens", "die", "--range", "falls=0:5"
+    clinpred("import", folder / "forest.joblib", *words)
+    header, *rows = (folder / "cases.csv").read_text().splitlines()
+    lines = [f"{row},{int(n % 4 == 0)}" for n, row in enumerate(rows)]
+    sheet.write_text("\n".join([f"{header},dead", *lines]))
+    question = sheet, "--outcome", "dead", "--event", "1"
+    clinpred("recalibrate", "Theirs", *question, "--method", "intercept", "--out", out)
+    after = clinpred("validate", out, *question, "--report", tmp_path / "report.xlsx")
+    assert after["rows_used"] == 40  # Its own stand-ins fill the blanks.
+    assert after["measures"]["oe_ratio"]["estimate"] == pytest.approx(1)
 
 
 def test_a_yes_no_outcome_updates_a_model_with_one_horizon(recalibrate, middle):

@@ -37,7 +37,7 @@ from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import MEAN, PREDICTION
 from clinpred_desktop.scoring.predictors import ForestPredictor
 from clinpred_desktop.scoring.provenance import Dependence
-from clinpred_desktop.scoring.rounding import figure_name
+from clinpred_desktop.scoring.rounding import figure_name, interval_title
 
 _MOST_PLOTS, _MOST_RANKED, _MOST_LINES = 12, 15, 6
 _EFFECTS = {"number": "Difference", "survival": "Hazard ratio"}
@@ -190,18 +190,19 @@ def effects_section(model: Model) -> Section:
                 "Found on the rows that each tree had not seen. Inputs that go together share "
                 "their credit."
             ),
-            heading("Partial dependence"),
-            note(DEPENDENCE),
-            *in_rows(_on_one_scale(dependence_charts(model))),
         ]
+        if model.provenance.dependence:  # An update makes them out of date.
+            charts = in_rows(_on_one_scale(dependence_charts(model)))
+            blocks += [heading("Partial dependence"), note(DEPENDENCE), *charts]
     else:
-        band = "95% interval" if model.covariance else "stability range"
+        bounds = interval_title(model).replace(" prediction", "")
+        bounds = "stability range" if model.stability and not model.covariance else bounds
+        band = "" if bounds.startswith("no ") else f" The band is the {bounds}."
         shown = model.inputs[:_MOST_PLOTS]
         blocks = [
             Text(
                 text=(
-                    "Each input is moved in turn, with the others at their typical values. The "
-                    f"band is the {band}."
+                    f"Each input is moved in turn, with the others at their typical values.{band}"
                 )
             ),
             *in_rows(_on_one_scale([effect_chart(model, item) for item in shown])),
