@@ -27,6 +27,7 @@ class LocalCheck(Frozen):
     rows: int
     verdict: str
     internal: bool = False  # On the rows that built it.
+    standing: str = ""  # In place of "Validated here", where it did not pass.
 
 
 class Library:

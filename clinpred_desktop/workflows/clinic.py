@@ -101,10 +101,8 @@ class Clinic:
         check = self.library.local_check(model)
         if check is None:
             return "Not validated here"
-        return (
-            f"Validated {'internally' if check.internal else 'here'}, "
-            f"{local_time(check.at).partition(',')[0]}"
-        )
+        standing = check.standing or f"Validated {'internally' if check.internal else 'here'}"
+        return f"{standing}, {local_time(check.at).partition(',')[0]}"
 
     def set_up(
         self, name: str, passphrase: str, code: str, shared: Path | None = None

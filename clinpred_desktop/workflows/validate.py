@@ -44,6 +44,11 @@ from clinpred_desktop.workflows.gathering import (
 )
 
 _METHOD = "comparing its predictions with the outcomes in this sheet"
+_STANDINGS = {
+    "fails": "Failed validation here",
+    "recalibrate": "Miscalibrated here",
+    "too-few": "Inconclusive here",
+}
 
 
 @dataclass(frozen=True)
@@ -103,10 +108,13 @@ class Validated:
         """So that Assess and Models can say how it does here."""
         model = self.model
         if model and self.evaluation.basis is not Basis.APPARENT and library.get(model.fingerprint):
-            now, verdict = datetime.now(UTC), f"{self.verdict.title}."
-            library.note_check(
-                model, LocalCheck(at=now, rows=len(self.rows.cohort), verdict=verdict)
+            check = LocalCheck(
+                at=datetime.now(UTC),
+                rows=len(self.rows.cohort),
+                verdict=f"{self.verdict.title}.",
+                standing=_STANDINGS.get(self.verdict.code, ""),
             )
+            library.note_check(model, check)
 
 
 def validate(table: Table, subjects: Sequence[Subject], request: Request) -> Validated:

@@ -50,6 +50,7 @@ def test_a_cox_model_in_years_validates_on_days(clinpred):
         assert_agrees(expected[key], result["measures"][key], 1e-6)
     assert result["verdict"]["code"] == "recalibrate"
     assert "needs recalibrating" in library.local_check(model).verdict
+    assert Clinic().checked_here(model).startswith("Miscalibrated here")
 
 
 def test_an_apparent_validation_is_not_noted(clinpred):
