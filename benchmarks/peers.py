@@ -27,8 +27,8 @@ from clinpred_desktop.fitting.methods.registry import method_of, methods_for
 from clinpred_desktop.fitting.recipe import Predictor, Recipe, Tuning, Validation
 from clinpred_desktop.fitting.resampling import job as running
 from clinpred_desktop.scoring.arrays import expit
-from clinpred_desktop.scoring.model import Status
 from clinpred_desktop.scoring.outcomes import BinaryOutcome, SurvivalOutcome
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.workflows.assess import assess
 
 PREDICTORS, FRESH_ROWS = 20, 10_000

@@ -8,8 +8,10 @@ from pydantic import AwareDatetime, Field, model_validator
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.schema import Frozen
 from clinpred_desktop.scoring.estimate import Estimate
-from clinpred_desktop.scoring.model import Status
+from clinpred_desktop.scoring.rules import NO_BANDS
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.values import tidy
+from clinpred_desktop.wording import local_time, quoted
 
 LONGEST_ID, LONGEST_NOTE = 64, 2000
 
@@ -22,7 +24,7 @@ class Entered(Frozen):
 
 
 class Notice(Frozen):
-    kind: Literal["extrapolation", "threshold", "unknown"]
+    kind: Literal["extrapolation", "threshold", "caution"]
     text: str
 
 
@@ -45,6 +47,7 @@ class Assessment(Frozen):
     # Where something is unknown there is no estimate, and the bounds are the range of figures.
     figure: Estimate
     details: tuple[Detail, ...]  # In the order of the outcome's names.
+    score: float | None = None  # Of a model that shows one.
     subject: str  # What the headline is.
     headline: str
     interval: str
@@ -102,7 +105,9 @@ class Decision(Frozen):
     @property
     def text(self) -> str:
         if self.kind == "accepted":
-            return f"Accepted: {self.band}"
+            return "Accepted" if self.band == NO_BANDS else f"Accepted: {self.band}"
+        if self.band == NO_BANDS:
+            return f"Overridden: {self.figure_text}"
         return f"Overridden: {self.band}" + (f" ({self.figure_text})" if self.figure_text else "")
 
 
@@ -139,9 +144,22 @@ class Approval(Frozen):
     status: Status
     by: str
     at: AwareDatetime
+    reason: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.status.text} by {self.by}, {local_time(self.at)}. {self.reason}".strip()
 
 
 def checked_id(patient: str) -> str:
     if not 0 < len(tidy(patient)) <= LONGEST_ID:
         raise UserError("A record needs the patient's ID.", f"Use up to {LONGEST_ID} characters.")
     return tidy(patient)
+
+
+def not_in_use(approval: Approval) -> UserError:
+    return UserError(
+        f"{approval.by} {approval.status} this model on {local_time(approval.at)}: "
+        f"{quoted(approval.reason)}.",
+        "No case can be recorded with it.",
+    )

@@ -17,7 +17,7 @@ from clinpred_desktop.reports.plain_words import reading
 from clinpred_desktop.reports.sections.effects import effect_name
 from clinpred_desktop.scoring import model_file
 from clinpred_desktop.scoring.estimate import Estimate
-from clinpred_desktop.scoring.model import Band
+from clinpred_desktop.scoring.rules import Band
 from clinpred_desktop.workflows.build import Built, build
 from clinpred_desktop.workflows.clinic import Clinic
 from clinpred_desktop.workflows.enough import Enough, enough_to_build

@@ -11,12 +11,12 @@ from clinpred_desktop.cli.outcomes import outcome_from
 from clinpred_desktop.cli.sheets import malformed, pairs, split_at_column
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.fitting.recipe import Predictor, Recipe, Tuning, Validation
-from clinpred_desktop.scoring.model import Band
 from clinpred_desktop.scoring.outcomes import (
     NumberOutcome,
     Outcome,
     SurvivalOutcome,
 )
+from clinpred_desktop.scoring.rules import Band
 from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.values import (
     parse_number,

@@ -33,9 +33,10 @@ from clinpred_desktop.fitting.validation import (
     validate,
 )
 from clinpred_desktop.scoring.estimate import Estimate, Figures
-from clinpred_desktop.scoring.model import Band, Model
+from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import NumberOutcome, Outcome, UnorderedOutcome
 from clinpred_desktop.scoring.provenance import Dependence, Performance, Provenance
+from clinpred_desktop.scoring.rules import Band
 from clinpred_desktop.scoring.terms import features_of
 from clinpred_desktop.scoring.uncertainty import Covariance
 from clinpred_desktop.values import number_text
@@ -113,7 +114,7 @@ def assemble(
     if cohort.numeric and residuals is None and folds:
         rows, scores = folds.first
         residuals = residuals_of(cohort.outcomes[rows] - scores[:, 0], cohort.complete_rows[rows])
-    tuned, baseline = estimated.tuned, _baseline(study, own_residuals=estimated.residuals is None)
+    tuned, baseline = estimated.tuned, baseline_of(study, own_residuals=estimated.residuals is None)
     return Model(
         name=recipe.outcome.column[:200],
         outcome=recipe.outcome,
@@ -169,7 +170,7 @@ def default_bands(
     return Band(name="Lower risk"), Band(name="Higher risk", start=cut)
 
 
-def _baseline(study: Study, *, own_residuals: bool) -> list[Estimate]:
+def baseline_of(study: Study, *, own_residuals: bool) -> list[Estimate]:
     plain = METHODS[BASE_RATE].study(study)
     estimated = METHODS[BASE_RATE].fit(plain)
     means = plain.figures(estimated.scores[:1])[0]

@@ -1,19 +1,15 @@
-"""Why a case has its figure, how firm that is, and what it could be where something is unknown."""
+"""Why a case has its figure, and how firm that is."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from clinpred_desktop.scoring.arrays import Floats, logit, normal_cdf, repeated
-from clinpred_desktop.scoring.bounds import forest_bounds, level_bounds
-from clinpred_desktop.scoring.estimate import Figures
+from clinpred_desktop.scoring.arrays import logit, normal_cdf, repeated
 from clinpred_desktop.scoring.inputs import Input
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.predictors import ForestPredictor
 from clinpred_desktop.scoring.terms import column_spans, design_matrix
-
-_MOST_COMBINATIONS = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +32,9 @@ def contributions(model: Model, case: Mapping[str, float]) -> tuple[float, list[
     # Where effects do not simply add, what is left over is shared out by their sizes.
     left, sizes = readings[0, lead] - start - sum(shifts.values()), sum(map(abs, shifts.values()))
     shifts = {name: shift + left * abs(shift) / (sizes or 1) for name, shift in shifts.items()}
-    found = [Contribution(item, case[item.name], shifts[item.name]) for item in model.inputs]
+    found = [
+        Contribution(item, case[item.name], shifts.get(item.name, 0.0)) for item in model.inputs
+    ]
     return float(model.figure_at(np.array(start))), sorted(found, key=lambda c: -abs(c.shift))
 
 
@@ -65,16 +63,21 @@ def _along_paths(
     start, moves = root[wanted].sum(), np.append(0, steps[:, wanted].sum(axis=1))
     if forest.scale != "value":  # Shares are stretched, so that they add up on the log odds.
         odds, gap = logit(start), moves.sum()
-        end = model.readings(repeated(case, 1))[0, lead]
+        end = model.outcome.readings(forest.scores(repeated(case, 1)))[0, lead]
         moves *= abs((end - odds) / gap) if abs(gap) > 0.01 else 1 / (start * (1 - start))
         start = odds
+    if model.adjustments:  # An update moves the start, and stretches every step alike.
+        start, stretched = model.adjusted(np.array([[start], [start + 1]]), repeated(case, 1))[0][
+            :, 0
+        ]
+        moves *= stretched - start
     spans = zip(forest.terms, column_spans(forest.terms), strict=True)
     return start, {term.inputs[0]: float(moves[span].sum()) for term, span in spans}
 
 
 def crossing_share(model: Model, case: Mapping[str, float]) -> float | None:
     """How often a refit would put the case in another band, going by the spread of the refits."""
-    if model.stability is None or not model.thresholds:
+    if model.stability is None or model.adjustments or not model.thresholds:
         return None
     cases, lead = repeated(case, 1), model.outcome.lead
     scores = model.predictor.scores(cases)
@@ -84,54 +87,3 @@ def crossing_share(model: Model, case: Mapping[str, float]) -> float | None:
     band = model.band_index(model.figure_at(np.array(reading)))
     below, within = normal_cdf((edges[band : band + 2] - reading) / max(error, 1e-12))
     return float(1 - within + below)
-
-
-def figures_within_reach(model: Model, known: Mapping[str, float]) -> Figures:
-    """Of the cases that push each figure furthest, as the unknowns run over their ranges."""
-    start = model.typical_case | dict(known)
-    unknown = [item.name for item in model.inputs if item.name not in known]
-    if isinstance(model.predictor, ForestPredictor):
-        return _at_bounds(model, *forest_bounds(model, model.predictor, known))
-    each_group: list[Floats] = []
-    tried: list[dict[str, Floats]] = []
-    extremes: dict[str, Floats] = {}
-    for group in _interacting(model, unknown):
-        points = min(100, max(2, int(_MOST_COMBINATIONS ** (1 / len(group)) / 2)))
-        combinations = _combine([model.input(name).grid(points) for name in group])
-        values = dict(zip(group, combinations, strict=True))
-        each_group.append(model.predictor.scores(repeated(start, len(combinations[0])) | values))
-        readings = model.outcome.readings(each_group[-1])
-        ends = np.concatenate([readings.argmin(axis=0), readings.argmax(axis=0)])
-        extremes |= {name: values[name][ends] for name in group}
-        tried.append({name: extremes[name] for name in group})
-    if model.outcome.kind == "unordered" and len(each_group) > 1:
-        own = model.predictor.scores(repeated(start, 1))
-        return _at_bounds(model, *level_bounds(own, each_group))
-    # Where effects do not simply add, one unknown alone can reach further than all together.
-    batches = [repeated(start, len(ends)) | moved for moved in (extremes, *tried[:8])]
-    return model.figures({name: np.concatenate([b[name] for b in batches]) for name in start})
-
-
-def _at_bounds(model: Model, low: Floats, high: Floats) -> Figures:
-    """Each reading at its highest with the rest at their lowest, to show whether it can lead."""
-    readings = np.where(np.eye(len(low)), high, low)
-    estimates = model.estimates_at(readings if len(low) > 1 else np.array([low, high]))
-    return Figures(estimates, estimates * np.nan, estimates * np.nan)
-
-
-def _combine(grids: list[Floats]) -> list[Floats]:
-    if np.prod([float(len(grid)) for grid in grids]) <= 16 * _MOST_COMBINATIONS:
-        return [values.ravel() for values in np.meshgrid(*grids)]
-    # Too many interacting unknowns to try every combination.
-    random = np.random.default_rng(0)
-    return [random.choice(grid, 16 * _MOST_COMBINATIONS) for grid in grids]
-
-
-def _interacting(model: Model, names: list[str]) -> list[list[str]]:
-    """`names` in groups that share no term, so that each group can be searched alone."""
-    groups = [{name} for name in names]
-    for term in model.predictor.terms:
-        touched = [group for group in groups if group & set(term.inputs)]
-        if len(touched) > 1:
-            groups = [group for group in groups if group not in touched] + [set().union(*touched)]
-    return [sorted(group) for group in groups]

@@ -1,6 +1,6 @@
 """Scoring every row of a sheet. A bad row gets its reason, and no number."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,23 +13,26 @@ from clinpred_desktop.reports import scored_sheet
 from clinpred_desktop.reports.content import Format
 from clinpred_desktop.reports.model_facts import INTENDED_USE, model_facts
 from clinpred_desktop.reports.scored_sheet import OutputColumn
-from clinpred_desktop.scoring.arrays import Cases, Flags, Ints
+from clinpred_desktop.scoring.arrays import Cases, Flags, Floats, Ints
 from clinpred_desktop.scoring.estimate import Figures
 from clinpred_desktop.scoring.inputs import NumberInput
-from clinpred_desktop.scoring.model import Model, Status
+from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import (
     PAST_CUTOFF,
     PREDICTION,
     OrderedOutcome,
     UnorderedOutcome,
 )
+from clinpred_desktop.scoring.rounding import interval_title
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.spreadsheets.column import Column
 from clinpred_desktop.spreadsheets.grid import Cells
 from clinpred_desktop.spreadsheets.reading import DATES, DECIMAL, TWIN, Kind
 from clinpred_desktop.spreadsheets.table import Table
+from clinpred_desktop.spreadsheets.typed import Doubt
 from clinpred_desktop.wording import count, rows_named
 from clinpred_desktop.workflows.assess import UNUSUAL, outside_text
-from clinpred_desktop.workflows.matching import match_inputs
+from clinpred_desktop.workflows.matching import Sources, match_inputs, open_questions
 from clinpred_desktop.workflows.rows import Unanswered
 
 
@@ -56,8 +59,12 @@ class Scored:
     status: Status
     table: Table
     figures: Figures
+    bands: Ints
+    points: Floats | None
     problems: Cells
     cautions: Cells
+    notes: list[str]  # How the sheet was read, and matched to the inputs.
+    questions: list[Doubt]  # Whose answers would let more rows be scored.
 
     @property
     def refused(self) -> int:
@@ -90,7 +97,7 @@ class Scored:
             return
         about = [
             ("Model", self._model_text),
-            ("Rows", " ".join([self.summary, *self.table.sheet.notes])),
+            ("Rows", " ".join([self.summary, *self.notes])),
         ]
         about += [*model_facts(self.model), ("Use", INTENDED_USE)]
         write_atomically(path, scored_sheet.to_xlsx(columns, about, progress))
@@ -103,8 +110,13 @@ class Scored:
     def _columns(self) -> list[OutputColumn]:
         model = self.model
         scored = (self.problems.codes == 0).astype(np.int32)
-        bands = (model.bands_of(self.figures.estimate) + 1) * scored
+        bands = (self.bands + 1) * scored
         added = [
+            *(
+                []
+                if self.points is None
+                else [OutputColumn("Score", Cells.of_numbers(self.points))]
+            ),
             *_figure_columns(model, self.figures),
             OutputColumn("Band", Cells.of_codes(bands, ["", *(band.name for band in model.bands)])),
             OutputColumn(
@@ -126,17 +138,18 @@ class Scored:
 def _figure_columns(model: Model, figures: Figures) -> Iterator[OutputColumn]:
     """The leading figure first."""
     outcome = model.outcome
-    bounds = "95%" if model.covariance else "stability"
+    bounds = interval_title(model).replace(" prediction", "").removesuffix(" interval")
+    bounds = "stability" if model.stability and not model.covariance else bounds
     for column in sorted(range(len(outcome.names)), key=lambda column: column != outcome.lead):
         name, own = outcome.names[column], figures[:, column]
         if isinstance(outcome, OrderedOutcome | UnorderedOutcome):
             if outcome.kind == "ordered" and column == outcome.score_count - 1:
                 continue  # Reaching the last level is the same as being at it.
             name = f"Chance of {name}"
-        number = model.residuals is not None and column < PAST_CUTOFF
+        number = model.is_rate or (model.is_number and column < PAST_CUTOFF)
         shown_as = Format.FULL if number else Format.PERCENT
         yield OutputColumn(name, Cells.of_numbers(own.estimate), shown_as, max(13, len(name) + 2))
-        if model.residuals and column == PAST_CUTOFF:
+        if np.isnan(own.lower).all() and not (model.covariance and column == 0):
             continue
         kind = "95%" if number and column == PREDICTION else bounds
         for side, values in (("lower", own.lower), ("upper", own.upper)):
@@ -166,21 +179,25 @@ def score_sheet(
     model: Model,
     status: Status,
     table: Table,
-    chosen: Mapping[str, str],
+    chosen: Sources,
     progress: Progress = unwatched,
 ) -> Scored:
     matched = match_inputs(model, table, chosen)
-    doubts = [doubt for match in matched.values() for doubt in match.column.doubts]
+    doubts = [d for match in matched.values() if match.column for d in match.column.doubts]
     # A doubt about a whole column would leave nothing worth writing.
-    if general := [doubt for doubt in doubts if doubt.subject in (TWIN, DECIMAL, DATES)]:
-        raise Unanswered(general)
+    general = [doubt for doubt in doubts if doubt.subject in (TWIN, DECIMAL, DATES)]
+    unread = [m for m in matched.values() if m.doubts and np.isnan(m.values).all()]
+    if general or unread:
+        raise Unanswered(general or [doubt for match in unread for doubt in match.doubts])
 
     problems, cautions = _Remarks(len(table)), _Remarks(len(table))
-    cases = {name: match.values for name, match in matched.items()}
+    cases = model.completed({name: match.values for name, match in matched.items()})
     for item in model.inputs:
         match = matched[item.name]
-        blank = np.isnan(match.values)
-        reasons = [(d.positions, d.without_rows) for d in match.column.doubts]
+        blank = np.isnan(cases[item.name])
+        reasons = (
+            [(d.positions, d.without_rows) for d in match.column.doubts] if match.column else []
+        )
         doubted = np.zeros(len(table), dtype=bool)
         for rows, _ in reasons:
             doubted[rows] = True
@@ -203,12 +220,34 @@ def score_sheet(
     cautions.add(unusual & scored & (cautions.codes == 0), f"Extrapolation: {UNUSUAL}.")
     for condition, met in table.restrictions:
         cautions.add(~met & scored, f"The model is for rows where {condition.text}.")
-    lead = model.leading(figures)
-    spans = model.band_index(lead.lower) != model.band_index(lead.upper)
+    for caution in model.cautions:
+        cautions.add((model.holds(caution.when, cases) == 1) & scored, caution.text)
+    for item in (item for item in model.inputs if item.fill is not None):
+        cautions.add(
+            np.isnan(matched[item.name].values) & scored,
+            f"{item.label} is missing, so the model's own stand-in was used.",
+        )
+    bands, points = model.bands_of(figures.estimate, cases), model.points(cases)
+    spans = model.bands_of(figures.lower, cases) != model.bands_of(figures.upper, cases)
+    spans &= model.outcome.kind != "unordered"
     cautions.add(spans & scored, "The interval spans a threshold.")
     for values in (figures.estimate, figures.lower, figures.upper):
         values[~scored] = np.nan
-    return Scored(model, status, table, figures, problems.cells, cautions.cells)
+    points = None if points is None else np.where(scored, points, np.nan)
+    notes = [*table.sheet.notes, *(match.note for match in matched.values() if match.note)]
+    questions = open_questions(table, matched.values())
+    return Scored(
+        model,
+        status,
+        table,
+        figures,
+        bands,
+        points,
+        problems.cells,
+        cautions.cells,
+        notes,
+        questions,
+    )
 
 
 def _predict(model: Model, cases: Cases, rows: int, progress: Progress) -> tuple[Figures, Flags]:

@@ -9,7 +9,7 @@ from openpyxl import load_workbook
 
 from clinpred_desktop.casebook.records import Reason
 from clinpred_desktop.scoring import model_file
-from clinpred_desktop.scoring.model import Status
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.workflows.assess import acceptance, assess, override
 from clinpred_desktop.workflows.clinic import Clinic
 from tests.cli.cohort import PREDICTORS, QUESTIONS, mixed_rows, quick, read_rows, write_rows
@@ -34,8 +34,9 @@ def leading(result):
 def check_casebook(model, values, figure):
     shown = assess(model, Status.DRAFT, values)
     assert shown.figure.model_dump() == pytest.approx(figure)
-    [other] = [band.name for band in model.bands if band.name != shown.band][:1]
-    decisions = acceptance(shown), override(model, other, "", Reason.IMPRESSION, "")
+    other = next((band.name for band in model.bands if band.name != shown.band), None)
+    own = "" if other else "12"
+    decisions = acceptance(shown), override(model, other, own, Reason.IMPRESSION, "")
     with closing(Clinic().practice_casebook()) as book:
         for decision in decisions:
             book.record(decision.kind, "", model, shown, decision)

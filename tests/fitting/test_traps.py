@@ -15,7 +15,7 @@ from clinpred_desktop.fitting.recipe import Validation
 from clinpred_desktop.fitting.resampling import deal_folds, draw_resamples
 from clinpred_desktop.fitting.study import Study
 from clinpred_desktop.fitting.validation import usual_scheme
-from clinpred_desktop.scoring.model import Band
+from clinpred_desktop.scoring.rules import Band
 from tests.reference import estimated, mixed_cohort, recipe_for, unvalidated
 
 BOTH = {"x": np.array([0.0, 1.0])}

@@ -12,7 +12,7 @@ from clinpred_desktop.errors import UserError
 from clinpred_desktop.library.examples import examples
 from clinpred_desktop.library.library import Library
 from clinpred_desktop.scoring import model_file
-from clinpred_desktop.scoring.model import Band
+from clinpred_desktop.scoring.rules import Band
 from clinpred_desktop.workflows.examples import build_example
 from tests.reference import assert_agrees, whickham
 from tests.support import SPREADSHEETS

@@ -12,8 +12,9 @@ from clinpred_desktop.casebook.records import Reason
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.scoring.arrays import repeated
 from clinpred_desktop.scoring.explanation import contributions, figures_within_reach
-from clinpred_desktop.scoring.model import Band, Status
 from clinpred_desktop.scoring.rounding import frequency_sentence, percent
+from clinpred_desktop.scoring.rules import Band
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.workflows.assess import acceptance, assess, override, read_value
 from tests.reference import mixed_cohort, recipe_for, unvalidated, whickham
 

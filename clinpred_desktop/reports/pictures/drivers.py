@@ -27,13 +27,20 @@ def paint_drivers(
     ink, (start, found) = brush.ink, contributions(model, case)
     forest, what = (
         isinstance(model.predictor, ForestPredictor),
-        "prediction" if model.residuals else "risk",
+        "prediction" if model.is_number else "risk",
     )
     who = (
         "The average patient"
         if forest
         else "A typical patient, with each value at its median or commonest level,"
     )
+    # A published or imported model has no data behind it to take medians from.
+    has_medians = all(
+        not item.seen.usual if item.kind == "number" else any(item.counts) for item in model.inputs
+    )
+    if not (has_medians or forest):
+        who = "A reference patient, with the values in grey,"
+    usual = "typically" if has_medians else "against"
     if model.outcome.kind == "unordered":
         likeliest = model.outcome.names[model.readings(repeated(case, 1)).argmax()]
         what = f"chance, for {quoted(likeliest)},"
@@ -43,7 +50,7 @@ def paint_drivers(
     middle, reach = (_NAMES + width) / 2, (width - _NAMES) / 2 - 100
     brush.text(middle - 10, 38, "← lowers it", ink.muted, anchor=1)
     brush.text(middle + 10, 38, "raises it →", ink.muted)
-    least = 10.0 ** (2 - decimals_of(model)) if model.residuals else 0.5
+    least = 10.0 ** (2 - decimals_of(model)) if model.is_number else 0.5
     largest, found = max([least, *(abs(one.shift) for one in found)]), found[:most]
     for row, one in enumerate(found):
         y, item = _HEAD + _ROW * (row + 0.5), one.input
@@ -52,7 +59,9 @@ def paint_drivers(
         while text_width(name, 13, bold=True) > _NAMES and len(name) > len(value) + 8:
             name = shortened(item.label, len(name) - len(value) - 2) + value
         brush.text(0, y - 7, name, ink.text, 13, bold=True, room=_NAMES)
-        brush.text(0, y + 9, f"typically {item.describe(item.typical, 4)}", ink.muted, room=_NAMES)
+        if has_medians or not forest:
+            typical = f"{usual} {item.describe(item.typical, 4)}"
+            brush.text(0, y + 9, typical, ink.muted, room=_NAMES)
         length = reach * one.shift / largest
         colour = ink.raises if one.shift > 0 else ink.accent
         brush.box(QRectF(middle, y - 9, length, 18).normalized(), colour, 3)
@@ -64,9 +73,9 @@ def paint_drivers(
 
 
 def _words(model: Model, shift: float) -> str:
-    if model.residuals and not round(shift, decimals_of(model)):
+    if model.is_number and not round(shift, decimals_of(model)):
         return "no real change"
-    if model.residuals:
+    if model.is_number:
         return f"{shift:+z,.{decimals_of(model)}f}".replace("-", "−")
     factor, scale = (
         math.exp(min(abs(shift), 20)),

@@ -37,7 +37,7 @@ from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import MEAN, PREDICTION
 from clinpred_desktop.scoring.predictors import ForestPredictor
 from clinpred_desktop.scoring.provenance import Dependence
-from clinpred_desktop.scoring.rounding import figure_name
+from clinpred_desktop.scoring.rounding import figure_name, interval_title
 
 _MOST_PLOTS, _MOST_RANKED, _MOST_LINES = 12, 15, 6
 _EFFECTS = {"number": "Difference", "survival": "Hazard ratio"}
@@ -60,7 +60,7 @@ def effects_table(model: Model) -> Table:
     found, name = effects(model), effect_name(model)
     sizes = [abs(effect.size.estimate or 0) for effect in found]
     shown_as = (
-        Format.FOUR_PLACES if model.residuals and max(sizes, default=1) < 0.5 else Format.TWO_PLACES
+        Format.FOUR_PLACES if model.is_number and max(sizes, default=1) < 0.5 else Format.TWO_PLACES
     )
     # A shrunken or chosen coefficient has no interval that covers.
     columns = (
@@ -122,7 +122,7 @@ def dependence_chart(model: Model, curves: Sequence[Dependence]) -> Chart:
 def _columns(model: Model, of_a_number: int) -> list[tuple[str, int]]:
     if model.outcome.kind == "unordered":
         return [(name, column) for column, name in enumerate(model.outcome.names)]
-    return [("", of_a_number if model.residuals else model.outcome.lead)]
+    return [("", of_a_number if model.is_number else model.outcome.lead)]
 
 
 def _chart(model: Model, item: Input, lines: Sequence[tuple[str, Floats, Figures]]) -> Chart:
@@ -144,7 +144,9 @@ def _chart(model: Model, item: Input, lines: Sequence[tuple[str, Floats, Figures
         across = named_scale("", item.levels)
     else:
         across = number_scale(item.title, lines[0][1])
-    up = (number_scale if model.residuals else risk_scale)(figure_name(model), reach(drawn))
+    up = (number_scale if model.is_number or model.is_rate else risk_scale)(
+        figure_name(model), reach(drawn)
+    )
     many = isinstance(item, CategoryInput) and len(item.levels) > 5
     return Chart(title=item.label, x=across, y=up, series=drawn, sideways=many)
 
@@ -188,18 +190,19 @@ def effects_section(model: Model) -> Section:
                 "Found on the rows that each tree had not seen. Inputs that go together share "
                 "their credit."
             ),
-            heading("Partial dependence"),
-            note(DEPENDENCE),
-            *in_rows(_on_one_scale(dependence_charts(model))),
         ]
+        if model.provenance.dependence:  # An update makes them out of date.
+            charts = in_rows(_on_one_scale(dependence_charts(model)))
+            blocks += [heading("Partial dependence"), note(DEPENDENCE), *charts]
     else:
-        band = "95% interval" if model.covariance else "stability range"
+        bounds = interval_title(model).replace(" prediction", "")
+        bounds = "stability range" if model.stability and not model.covariance else bounds
+        band = "" if bounds.startswith("no ") else f" The band is the {bounds}."
         shown = model.inputs[:_MOST_PLOTS]
         blocks = [
             Text(
                 text=(
-                    "Each input is moved in turn, with the others at their typical values. The "
-                    f"band is the {band}."
+                    f"Each input is moved in turn, with the others at their typical values.{band}"
                 )
             ),
             *in_rows(_on_one_scale([effect_chart(model, item) for item in shown])),
