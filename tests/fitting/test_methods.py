@@ -14,9 +14,10 @@ from clinpred_desktop.fitting.samples import sample_of
 from clinpred_desktop.scoring import model_file
 from clinpred_desktop.scoring.additive import additive_parts
 from clinpred_desktop.scoring.arrays import repeated
-from clinpred_desktop.scoring.explanation import contributions, figures_within_reach
+from clinpred_desktop.scoring.explanation import contributions
 from clinpred_desktop.scoring.findings import steps_of
 from clinpred_desktop.scoring.nomogram import Nomogram
+from clinpred_desktop.scoring.unknowns import within_reach
 from tests.reference import OUTCOMES, each_method, estimated, mixed_cohort, recipe_for, unvalidated
 
 ROWS = 300
@@ -210,7 +211,7 @@ def test_the_range_for_unknowns_holds_every_result_that_they_could_have(method, 
         known = {name: SOME[0][name] for name in names if name not in unknown}
         if known.keys() == set(names):
             continue
-        reach = figures_within_reach(model, known).estimate
+        reach = within_reach(model, known)[0].estimate
         results = model.figures(CASES | repeated(known, ROWS)).estimate
         assert (results >= reach.min(axis=0) - 1e-3).all(), unknown
         assert (results <= reach.max(axis=0) + 1e-3).all(), unknown

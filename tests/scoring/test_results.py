@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from clinpred_desktop.casebook.records import Reason
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.scoring.arrays import repeated
-from clinpred_desktop.scoring.explanation import contributions, figures_within_reach
+from clinpred_desktop.scoring.explanation import contributions
 from clinpred_desktop.scoring.rounding import frequency_sentence, percent
 from clinpred_desktop.scoring.rules import Band
 from clinpred_desktop.scoring.status import Status
+from clinpred_desktop.scoring.unknowns import within_reach
 from clinpred_desktop.workflows.assess import acceptance, assess, override, read_value
 from tests.reference import mixed_cohort, recipe_for, unvalidated, whickham
 
@@ -127,7 +128,7 @@ def test_unknowns_give_the_range_that_a_full_search_finds(unknown):
     tried = np.array(list(product(*grids))).T
     cases = repeated(known, tried.shape[1]) | dict(zip(unknown, tried, strict=True))
     risks = MIXED.predict(cases).estimate
-    found = figures_within_reach(MIXED, known).estimate
+    found = within_reach(MIXED, known)[0].estimate
     assert (found.min(), found.max()) == pytest.approx((risks.min(), risks.max()), abs=1e-3)
 
 

@@ -118,9 +118,9 @@ def test_a_lead_adds_a_colleague_who_records_but_cannot_approve(user, real_case)
     assert not user.dialogs() and real_case.case.can_record  # Not in the newcomer's name.
     user.menu(user.window.account, "Sign out")
     models = user.go("Models")
-    user.click(models.approve)
+    user.menu(models.govern, "Approve")
     user.sign_in("Test Clinician", "another passphrase")
-    user.sees("Only a lead can approve", models)
+    user.sees("Only a lead can", models)
     assert models.status.text() == "Draft, not approved"
 
 

@@ -92,11 +92,12 @@ def test_a_decimal_comma_works_where_it_is_the_custom(user):
 
 def test_the_wheel_does_not_change_the_model(user):
     models = user.go("Assess").models
-    user.until(lambda: models.count() == 3)
+    user.until(lambda: models.count() > 3)
+    before = models.currentIndex()
     at, none = QPointF(5, 5), Qt.KeyboardModifier.NoModifier
     turn = QPoint(), QPoint(0, -120), Qt.MouseButton.NoButton, none, Qt.ScrollPhase.NoScrollPhase
     QApplication.sendEvent(models, QWheelEvent(at, at, *turn, False))
-    assert models.currentIndex() == 0
+    assert models.currentIndex() == before < models.count() - 1
 
 
 def test_a_case_prints(user, tmp_path):

@@ -265,7 +265,7 @@ def test_a_saved_model_is_refitted_to_a_newer_file(user, build, asah, tmp_path):
     models = user.go("Models")
     models.list.setCurrentRow([model.example for model in models.library.models].index(False))
     user.will_choose(newer)
-    user.click(models.replay)
+    user.menu(models.more, "Refit to a file")
     user.sees("100 rows, 7 columns", build)
     user.click(build.onward)
     assert user.fit(build).model.provenance.rows == 100

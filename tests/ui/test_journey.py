@@ -215,7 +215,7 @@ def score_a_sheet(user, assess, folder):
 
 def approve_and_validate(user, asah):
     models = user.go("Models")
-    user.click(models.approve)
+    user.menu(models.govern, "Approve")
     user.click(user.dialog("Approve").primary)
     user.sees("Approved by Test Lead", models)
     user.click(models.validate)

@@ -114,7 +114,7 @@ def test_body_fat_has_its_prediction_interval_and_takes_an_override(user):
 
 def test_the_rotterdam_example_is_validated_on_gbsg(user):
     models = user.go("Models")
-    models.list.setCurrentRow([m.outcome.kind for m in models.library.models].index("survival"))
+    models.list.setCurrentRow(["Rotterdam" in m.name for m in models.library.models].index(True))
     user.click(models.validate)
     dialog = user.dialog("Validate")
     user.click(dialog.example)
