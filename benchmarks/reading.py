@@ -23,12 +23,14 @@ import pandas as pd
 
 from clinpred_desktop.errors import Progress
 from clinpred_desktop.fitting.recipe import Predictor, Recipe
-from clinpred_desktop.scoring.model import BinaryOutcome, Status
+from clinpred_desktop.scoring.outcomes import BinaryOutcome
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.spreadsheets.reading import Layout, Reading
 from clinpred_desktop.spreadsheets.sheet import Sheet
 from clinpred_desktop.spreadsheets.sources import read_grid
 from clinpred_desktop.spreadsheets.table import Table
-from clinpred_desktop.workflows.build import build, prepare
+from clinpred_desktop.workflows.build import build
+from clinpred_desktop.workflows.preparing import prepare
 from clinpred_desktop.workflows.score_sheet import score_sheet
 
 Result = TypeVar("Result")

@@ -5,12 +5,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
 import numpy as np
+from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from clinpred_desktop.errors import Progress
@@ -47,7 +47,7 @@ def stratified_order(
     units = cohort.units
     sizes = np.bincount(units)
     present = np.bincount(units, weights) > 0
-    strata = np.bincount(units, cohort.outcomes) / sizes
+    strata: Floats = np.bincount(units, cohort.outcomes) / sizes
     if cohort.numeric:  # By tenths, or each repeat would deal the same folds.
         ordered = np.sort(strata[present])
         strata = ordered[len(ordered) * np.arange(1, 10) // 10].searchsorted(strata) + 0.0
@@ -144,13 +144,12 @@ def run_batches(
             drain(_thread.watch, report, alone=_thread.alone)
         else:
             # Threads, because a process pool would start the frozen program again.
-            with ThreadPoolExecutor(helpers) as pool:
-                others = [
-                    pool.submit(drain, _thread.watch, report, alone=True) for _ in range(helpers)
-                ]
+            threads = Parallel(helpers + 1, prefer="threads", return_as="generator")
+            others = threads([delayed(drain)(_thread.watch, report, alone=True)] * helpers)
+            try:
                 drain(_thread.watch, report, alone=True)
-            for other in others:
-                other.result()
+            finally:
+                list(others)  # Waits for them, and raises what they raised.
     return [results[index] for index in range(len(batches))]
 
 

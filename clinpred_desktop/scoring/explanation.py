@@ -1,22 +1,15 @@
-"""Why a case has its figure, how firm that is, and what it could be where something is unknown."""
+"""Why a case has its figure, and how firm that is."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice, product
 
 import numpy as np
 
-from clinpred_desktop.scoring.arrays import Floats, logit, normal_cdf, repeated, size_of
-from clinpred_desktop.scoring.equation import FormulaPredictor
-from clinpred_desktop.scoring.inputs import CategoryInput, Input
+from clinpred_desktop.scoring.arrays import logit, normal_cdf, repeated
+from clinpred_desktop.scoring.inputs import Input
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.predictors import ForestPredictor
-from clinpred_desktop.scoring.sums import settings_of
-from clinpred_desktop.scoring.syntax import parse
 from clinpred_desktop.scoring.terms import column_spans, design_matrix
-
-_MOST_COMBINATIONS, _MOST_SETTINGS, _MIDDLE_CASES = 4096, 48, 200
-_FOREST_CASES = 60  # As many as a forest can score between two keys.
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +23,15 @@ class Contribution:
 
 def contributions(model: Model, case: Mapping[str, float]) -> tuple[float, list[Contribution]]:
     """The figure that they start from, and each input's share of the way, the largest first."""
-    lead = int(model.lead_of(model.readings(repeated(case, 1)))[0])
+    readings = model.readings(repeated(case, 1))
+    lead = int(model.lead_of(readings)[0])
     if isinstance(model.predictor, ForestPredictor):
         start, shifts = _along_paths(model, model.predictor, case, lead)
     else:
         start, shifts = _from_typical(model, case, lead)
+    # Where effects do not simply add, what is left over is shared out by their sizes.
+    left, sizes = readings[0, lead] - start - sum(shifts.values()), sum(map(abs, shifts.values()))
+    shifts = {name: shift + left * abs(shift) / (sizes or 1) for name, shift in shifts.items()}
     found = [
         Contribution(item, case[item.name], shifts.get(item.name, 0.0)) for item in model.inputs
     ]
@@ -90,76 +87,3 @@ def crossing_share(model: Model, case: Mapping[str, float]) -> float | None:
     band = model.band_index(model.figure_at(np.array(reading)))
     below, within = normal_cdf((edges[band : band + 2] - reading) / max(error, 1e-12))
     return float(1 - within + below)
-
-
-def cases_within_reach(model: Model, known: Mapping[str, float]) -> dict[str, Floats]:
-    """Those that push each figure furthest, as the unknown inputs run over their ranges."""
-    unknown = [item.name for item in model.inputs if item.name not in known]
-    ruled = [name for rule in model.band_rules for name in parse(rule.when).names]
-    # Each of these changes what the others do, so the search is made for each of their values.
-    outer = [
-        name
-        for name in unknown
-        if name in settings_of(model)
-        or (name in ruled and isinstance(model.input(name), CategoryInput))
-    ]
-    settings = islice(product(*(model.input(name).grid(2) for name in outer)), _MOST_SETTINGS)
-    batches = [
-        batch
-        for values in settings
-        for batch in _search(model, dict(known) | dict(zip(outer, values, strict=True)))
-    ]
-    return {
-        item.name: np.concatenate([batch[item.name] for batch in batches]) for item in model.inputs
-    }
-
-
-def _search(model: Model, known: Mapping[str, float]) -> list[dict[str, Floats]]:
-    start, predictor = model.typical_case | dict(known), model.predictor
-    unknown = [item.name for item in model.inputs if item.name not in known]
-    tried: list[dict[str, Floats]] = []
-    extremes: dict[str, Floats] = {}
-    for group in _interacting(model, unknown):
-        points = min(100, max(2, int(_MOST_COMBINATIONS ** (1 / len(group)) / 2)))
-        if isinstance(predictor, ForestPredictor):
-            points = max(2, _FOREST_CASES // (2 * len(unknown)))
-        combinations = _combine([model.input(name).grid(points) for name in group])
-        values = dict(zip(group, combinations, strict=True))
-        cases = model.completed(repeated(start, len(combinations[0])) | values)
-        # A table of risks can be flat where the points behind it are not.
-        readings = (
-            predictor.sums(cases)[:, None]
-            if isinstance(predictor, FormulaPredictor)
-            else model.readings(cases)
-        )
-        ends = np.concatenate([readings.argmin(axis=0), readings.argmax(axis=0)])
-        extremes |= {name: values[name][ends] for name in group}
-        tried.append({name: extremes[name] for name in group})
-    # Where effects do not simply add, one unknown alone can reach further than all together.
-    moves = [extremes, *tried[:8]]
-    if isinstance(
-        predictor, FormulaPredictor
-    ):  # Nor need a table rise, so the middle is tried too.
-        random = np.random.default_rng(0)
-        moves.append(
-            {name: random.choice(model.input(name).grid(20), _MIDDLE_CASES) for name in unknown}
-        )
-    return [repeated(start, size_of(moved)) | moved for moved in moves]
-
-
-def _combine(grids: list[Floats]) -> list[Floats]:
-    if np.prod([float(len(grid)) for grid in grids]) <= 16 * _MOST_COMBINATIONS:
-        return [values.ravel() for values in np.meshgrid(*grids)]
-    # Too many interacting unknowns to try every combination.
-    random = np.random.default_rng(0)
-    return [random.choice(grid, 16 * _MOST_COMBINATIONS) for grid in grids]
-
-
-def _interacting(model: Model, names: list[str]) -> list[list[str]]:
-    """`names` in groups that share no term, so that each group can be searched alone."""
-    groups = [{name} for name in names]
-    for inputs in model.predictor.term_inputs:
-        touched = [group for group in groups if group & set(inputs)]
-        if len(touched) > 1:
-            groups = [group for group in groups if group not in touched] + [set().union(*touched)]
-    return [sorted(group) for group in groups]

@@ -27,7 +27,7 @@ from clinpred_desktop.scoring.outcomes import (
 )
 from clinpred_desktop.scoring.predictors import Predictor
 from clinpred_desktop.scoring.provenance import Provenance
-from clinpred_desktop.scoring.rules import Band, BandRule, Caution, Rescale
+from clinpred_desktop.scoring.rules import NO_BANDS, Band, BandRule, Caution, Rescale
 from clinpred_desktop.scoring.syntax import parse
 from clinpred_desktop.scoring.uncertainty import Covariance, Residuals, Stability
 from clinpred_desktop.values import fold
@@ -80,6 +80,10 @@ class Model(Frozen):
     @property
     def starts(self) -> tuple[float, ...]:
         return tuple(band.start for band in self.bands if band.start is not None)
+
+    @property
+    def has_bands(self) -> bool:
+        return self.bands[0].name != NO_BANDS
 
     @property
     def thresholds(self) -> tuple[float, ...]:
@@ -248,7 +252,15 @@ class Model(Frozen):
         for link in self.links:
             reading = link.apply(reading)
         # Rounded, so that arithmetic noise cannot put a risk of exactly 20% below a 20% threshold.
-        return np.where(abs(reading) > 1e-4, reading.round(12), reading)
+        # A risk next to 0 or 1 keeps all its digits, since its log odds depend on them.
+        extreme = (abs(reading) <= 1e-4) | (bool(self.links) & (reading > 1 - 1e-5))
+        return np.where(extreme, reading, reading.round(12))
+
+    def estimates_at(self, readings: Floats) -> Floats:
+        figures = self.figure_at(readings)
+        if isinstance(self.outcome, NumberOutcome):
+            return self._number_figures(self.outcome, figures, 0 * figures).estimate
+        return figures
 
     def reading_at(self, figure: Floats) -> Floats:
         for link in reversed(self.links):

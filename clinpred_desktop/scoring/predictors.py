@@ -133,6 +133,12 @@ class ForestPredictor(_OfTerms):
         return leaf_scores(means, self.scale, self.floor)
 
 
+def leaf_scale(kind: str) -> LeafScale:
+    """For this kind of outcome."""
+    scales: dict[str, LeafScale] = {"number": "value", "unordered": "ratios"}
+    return scales.get(kind, "cumulative")
+
+
 def leaf_scores(means: Floats, scale: LeafScale, floor: float) -> Floats:
     if scale == "value":
         return means

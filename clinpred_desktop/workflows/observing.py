@@ -27,7 +27,8 @@ from clinpred_desktop.spreadsheets.reading import Kind
 from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.values import DecimalMark, fold, match_level, parse_number, yes_or_no
 from clinpred_desktop.wording import listed, quoted, rows_named
-from clinpred_desktop.workflows.matching import check_unit, usual_label
+from clinpred_desktop.workflows.matching import usual_label
+from clinpred_desktop.workflows.matching_units import check_unit, stated_unit
 from clinpred_desktop.workflows.rows import Selection
 
 _TIME_UNITS = re.compile(r"(?<![a-z])(hour|day|week|month|year)s?(?![a-z])")
@@ -92,7 +93,7 @@ def outcome_columns(table: Table, outcome: Outcome) -> list[Column]:
 
 def time_unit(column: Column, said: str = "") -> str:
     """From what was `said`, or else its unit or its name, where that is plain."""
-    found = _TIME_UNITS.search(fold(f"{said} {column.typed.unit} {column.name}"))
+    found = _TIME_UNITS.search(fold(f"{said} {stated_unit(column)} {column.name}"))
     return f"{found[1]}s" if found else ""
 
 
@@ -174,6 +175,12 @@ def without_empty_levels(observed: Observed, selection: Selection) -> Observed:
     )
     changes: dict[str, Any] = {"levels": [outcome.levels[index] for index in used]}
     if isinstance(outcome, OrderedOutcome):
+        if outcome.concern > 1 and not used[0] < outcome.concern <= used[-1]:
+            raise UserError(
+                f"{'No' if outcome.concern > used[-1] else 'Every'} row used is "
+                f"{outcome.reaching(outcome.concern)}, which is what the bands are for.",
+                "Choose another level of concern (--concern).",
+            )
         changes["concern"] = int(used.searchsorted(outcome.concern).clip(1, len(used) - 1))
     return Observed(outcome.replace(**changes), used.searchsorted(observed.values))
 

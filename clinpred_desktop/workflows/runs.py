@@ -20,8 +20,9 @@ from clinpred_desktop.scoring.provenance import Performance
 from clinpred_desktop.wording import count, local_time
 from clinpred_desktop.workflows.build import Built, with_choice
 from clinpred_desktop.workflows.drafts import replayable
+from clinpred_desktop.workflows.gathering import check_enough
 from clinpred_desktop.workflows.preparing import Prepared
-from clinpred_desktop.workflows.validate import check_enough, judge
+from clinpred_desktop.workflows.validate import judge
 
 
 def _run(
@@ -65,7 +66,7 @@ def looks(history: History, prepared: Prepared) -> list[str]:
 
 
 def open_test(history: History, built: Built) -> Built:
-    """The look is on record before any figure is given. The same model again is the same look."""
+    """The look is on record before any figure is given. Each different model is one look."""
     prepared, model, test = built.prepared, built.model, built.prepared.test
     assert test is not None
     rows = np.flatnonzero(test.rows)
@@ -75,8 +76,8 @@ def open_test(history: History, built: Built) -> Built:
     filled = everyone.design(1.0 - test.rows).cases
     cases = {item.name: filled[item.name][rows] for item in model.inputs}
     digest = hashlib.sha256(model.predictor.model_dump_json(context={}).encode()).hexdigest()
-    earlier = looks(history, prepared)
-    look = earlier.index(digest) + 1 if digest in earlier else len(earlier) + 1
+    # Going back to an earlier model, having seen another's result, is a choice made by the test.
+    look = len({*looks(history, prepared), digest})
     method = f"the {len(cohort):,} rows that were kept back, " + (
         "opened once" if look == 1 else f"at look {look}"
     )
@@ -111,7 +112,10 @@ def run_columns(runs: Sequence[Run]) -> list[tuple[str, list[str]]]:
 def run_summary(run: Run) -> str:
     key = leading(run.kind)[0]
     figure = run.results[0].performance.measures.get(key, Estimate(estimate=None))
-    return f"{measure(run.kind, key).name} {figure.text()}"
+    outcome = run.recipe.get("outcome")
+    judged = isinstance(outcome, dict) and bool(outcome.get("judgment"))
+    against = ", against clinicians’ judgment" * judged
+    return f"{measure(run.kind, key).name} {figure.text()}{against}"
 
 
 def _facts(run: Run) -> dict[str, str]:

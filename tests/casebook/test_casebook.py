@@ -15,7 +15,7 @@ from clinpred_desktop.casebook.doorplate import DATABASE, DOORPLATE, Doorplate
 from clinpred_desktop.casebook.log import Log
 from clinpred_desktop.casebook.records import Approval, Reason
 from clinpred_desktop.errors import UserError
-from clinpred_desktop.scoring.model import Status
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.workflows.assess import acceptance, assess, override
 from clinpred_desktop.workflows.clinic import Clinic, machine_folder
 from tests.reference import whickham
