@@ -69,7 +69,7 @@ def make_parser() -> ArgumentParser:
     replay.add_argument("file", type=Path)
     replay.add_argument("--missing", choices=["drop", "impute"], help="instead of the recipe's")
     replay.add_argument("--out", type=Path, required=True, metavar="MODEL.clinpred")
-    replay.add_argument("--report", type=Path, metavar="FILE.xlsx")
+    replay.add_argument("--report", type=Path, metavar="FILE", help="an .xlsx or .pdf file")
     _sheet_options(replay)
 
     history = command("history", "List past runs, or set some side by side.")
@@ -91,7 +91,7 @@ def make_parser() -> ArgumentParser:
     _many(validate, "--risk-column", "COL", "ready-made risks, instead of a model or beside it")
     _many(validate, "--score-column", "COL:higher|lower", "a raw score, and which way is the event")
     _many(validate, "--threshold", "P", "as in 0.2 or 20%%, or a raw score's own value")
-    validate.add_argument("--report", type=Path, metavar="FILE.xlsx")
+    validate.add_argument("--report", type=Path, metavar="FILE", help="an .xlsx or .pdf file")
     _local_options(validate)
 
     recalibrate = command("recalibrate", "Update a model to a sheet, or to --base-rate alone.")
@@ -136,7 +136,7 @@ def _import_options(parser: ArgumentParser) -> None:
 def _recipe_options(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path)
     _outcome_options(parser, required=True)
-    parser.add_argument("--report", type=Path, metavar="FILE.xlsx")
+    parser.add_argument("--report", type=Path, metavar="FILE", help="an .xlsx or .pdf file")
     parser.add_argument("--order", metavar="LOW,...,HIGH", help="for ordered levels")
     parser.add_argument("--higher-is", choices=["worse", "better"], help="for ordered levels")
     parser.add_argument("--concern", metavar="LEVEL", help="bands are for this level or beyond")

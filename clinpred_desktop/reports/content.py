@@ -1,4 +1,4 @@
-"""A report is data: built once, then shown on screen or written to a workbook."""
+"""A report is data: built once, then shown on screen or written to a workbook or a PDF."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -127,6 +127,7 @@ class Report(Frozen):
     status: Status | None  # The model's, which may change after the report is made.
     example: bool
     sections: tuple[Section, ...]
+    one_page: bool = False  # On paper, however much it holds.
 
     def without_cells(self) -> "Report":
         """A stray cell could hold anything, a patient's name included."""

@@ -25,7 +25,7 @@ from clinpred_desktop.reports.content import (
     Text,
 )
 from clinpred_desktop.reports.excel_charts import ChartMaker
-from clinpred_desktop.reports.pictures.nomogram import nomogram_png
+from clinpred_desktop.reports.pictures.nomogram import nomogram_drawing
 from clinpred_desktop.reports.workbook import ACCENT, MUTED, RULE, WARNING, font, put, put_header
 
 _PAGE = 128  # In characters. Text is wrapped to this width.
@@ -218,7 +218,7 @@ class _SheetWriter:
             self._page_top = self._row
 
     def _nomogram(self, block: NomogramOf) -> None:
-        image = Image(io.BytesIO(nomogram_png(block.model)))
+        image = Image(io.BytesIO(nomogram_drawing(block.model).png(2)))
         width = int(sum(self._widths) * _PIXELS) - 10
         image.width, image.height = width, image.height * width // image.width
         self._sheet.add_image(image, f"A{self._row}")

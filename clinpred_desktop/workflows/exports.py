@@ -13,18 +13,22 @@ from clinpred_desktop.scoring.model import Model
 
 
 def check_report_path(path: Path, *sources: Path) -> None:
-    if path.suffix.lower() != ".xlsx":
+    if path.suffix.lower() not in (".xlsx", ".pdf"):
         raise UserError(
-            f"A report is an Excel workbook, and {path.name} is not.", "End the name with .xlsx."
+            f"A report is an Excel workbook or a PDF, and {path.name} is neither.",
+            "End the name with .xlsx or .pdf.",
         )
     check_writable(path, *sources)
 
 
 def save_report(report: Report, path: Path) -> None:
-    from clinpred_desktop.reports import excel
-
+    """The name's ending chooses the format."""
     check_report_path(path)
-    write_atomically(path, excel.to_bytes(report))
+    if path.suffix.lower() == ".pdf":
+        from clinpred_desktop.reports.pdf import to_bytes
+    else:
+        from clinpred_desktop.reports.excel import to_bytes
+    write_atomically(path, to_bytes(report))
 
 
 def keep_report(library: Library, model: Model, report: Report) -> None:

@@ -12,6 +12,7 @@ from clinpred_desktop.fitting.fit import fit
 from clinpred_desktop.fitting.recipe import Recipe, Tuning, Validation
 from clinpred_desktop.library.examples import examples
 from clinpred_desktop.reports.case_page import CasePage
+from clinpred_desktop.reports.pictures.nomogram import nomogram_drawing
 from clinpred_desktop.scoring import model_file
 from clinpred_desktop.scoring.outcomes import NumberOutcome
 from clinpred_desktop.scoring.status import Status
@@ -76,3 +77,8 @@ def self_test() -> Iterator[tuple[str, bool]]:
         risks = Sheet(read_grid(folder / "risks.xlsx", Layout()))
         page = CasePage(model, shown, case.patient, case).pdf()
         yield "export", len(report) > 99 and len(risks.rows) == 1314 and page.startswith(b"%PDF")
+
+        save_report(built.report(Status.DRAFT), folder / "report.pdf")
+        printed = (folder / "report.pdf").read_bytes()
+        drawn = nomogram_drawing(model).svg()
+        yield "documents", b"Inter-SemiBold" in printed and b"Total points" in drawn

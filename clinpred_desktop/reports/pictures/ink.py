@@ -112,6 +112,8 @@ def typeface(size: int, *, bold: bool = False) -> QFont:
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     # Unhinted, text has the same width on the screen, in a PDF and in an enlarged image.
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    # Inter's alternative glyphs stand for no letter in a PDF, so a copied "-0.15" would be "0.15".
+    font.setFeature(QFont.Tag("calt"), 0)
     return font
 
 

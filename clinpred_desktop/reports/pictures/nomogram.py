@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor
 
-from clinpred_desktop.reports.pictures.ink import LIGHT, Brush, load_fonts, text_width
+from clinpred_desktop.reports.pictures.files import Drawing
+from clinpred_desktop.reports.pictures.ink import Brush, load_fonts, text_width
 from clinpred_desktop.scoring.axes import Axis, Case
 from clinpred_desktop.scoring.inputs import CategoryInput
 from clinpred_desktop.scoring.model import Model
@@ -251,17 +252,13 @@ class NomogramPicture:
             brush.text(label.left, y + 12 + _LANE * label.lane, label.text, colour)
 
 
-def nomogram_png(model: Model, width: int = 860, sharpness: int = 2) -> bytes:
+def blank_nomogram(nomogram: Nomogram, axes: list[Axis], width: float) -> NomogramPicture:
+    return NomogramPicture(nomogram, axes, width, 100 + 44 * len(axes))
+
+
+def nomogram_drawing(model: Model, width: int = 860) -> Drawing:
     load_fonts()
     nomogram = Nomogram(model)
-    axes = nomogram.axes()
-    picture = NomogramPicture(nomogram, axes, width, 100 + 44 * len(axes))
-    image = QImage(width * sharpness, picture.height * sharpness, QImage.Format.Format_RGB32)
-    image.fill(QColor(LIGHT.surface))
-    with QPainter(image) as painter:
-        painter.scale(sharpness, sharpness)
-        picture.paint(Brush(painter, LIGHT), {})
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
-    return bytes(buffer.data().data())
+    picture = blank_nomogram(nomogram, nomogram.axes(), width)
+    title = f"Nomogram of {model.title}"
+    return Drawing(title, width, picture.height, lambda brush: picture.paint(brush, {}))

@@ -48,7 +48,7 @@ class SaveStep(QWidget):
             "Save as a file…", lambda: self._attempt(self._save_file), icon="download"
         )
         self.export = button(
-            "Export the report to Excel…",
+            "Export the report to Excel or PDF…",
             lambda: self._attempt(self._export),
             icon="file-spreadsheet",
         )

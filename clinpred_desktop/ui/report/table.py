@@ -6,7 +6,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from clinpred_desktop.reports.content import Format, Table
+from clinpred_desktop.reports.columns import columns_of
+from clinpred_desktop.reports.content import Table
 from clinpred_desktop.ui.widgets import tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -89,25 +90,12 @@ class TableView(QTableView):
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         titles, numeric, columns = [], [], []
-        for index, head in enumerate(table.headings):
-            if head.group and head.title in ("Lower", "Upper"):
-                continue
-            grouped = bool(head.group) and head.title == "Estimate"
-            paired = grouped and [h.title for h in table.headings[index + 1 : index + 2]] == [
-                "Lower"
-            ]
-            cells = [
-                [head.format.show(c) for c in row[index : index + 1 + 2 * paired]]
-                for row in table.rows
-            ]
-            columns.append(
-                [f"{c[0]}  ({c[1]} to {c[2]})" if paired and c[1] else c[0] for c in cells]
-            )
-            numeric.append(head.format is not Format.TEXT)
+        for index, shown in enumerate(columns_of(table)):
             # A gap, where words follow figures that are set flush right.
-            gap = "     " if index and not numeric[-1] else ""
-            titles.append(gap + (head.group if grouped else head.title))
-            columns[-1] = [gap + text for text in columns[-1]]
+            gap = "     " if index and not shown.numeric else ""
+            titles.append(gap + shown.title)
+            numeric.append(shown.numeric)
+            columns.append([gap + text for text in shown.joined("  ")])
         model = TextRows(self, titles, numeric)
         model.set_rows(list(zip(*columns, strict=True)))
         self.setModel(model)

@@ -19,6 +19,8 @@ from clinpred_desktop.ui.widgets import (
 )
 from clinpred_desktop.workflows.exports import save_report
 
+REPORT_KINDS = f"{WORKBOOK};;PDF (*.pdf)"
+
 
 def load_charts() -> None:
     """Call it in a worker, ahead of need: matplotlib takes half a second to import."""
@@ -34,7 +36,7 @@ def export_report(
     source: object = None,
 ) -> None:
     """`source` is the data's own file, which must not be replaced."""
-    if path := ask_save(parent, "Export the report", f"{name} report.xlsx", WORKBOOK):
+    if path := ask_save(parent, "Export the report", f"{name} report", REPORT_KINDS):
         banner.say()
         sources = [source] if isinstance(source, Path) else []
 
@@ -61,7 +63,7 @@ class ReportDialog(Dialog):
             self.tabs.add_section(section)
         self.lay_out(
             (column(label(report.subtitle, "muted"), (self.tabs, 1), spacing=2), 1),
-            action="Export to Excel…",
+            action="Export to Excel or PDF…",
             width=0,
             beside=(
                 *beside,
