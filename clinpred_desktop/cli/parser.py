@@ -114,6 +114,12 @@ def make_parser() -> ArgumentParser:
 
     _import_options(command("import", "Add a model to the library, or convert one to a file."))
 
+    simulate = command("simulate", "Study whom the best models by AUROC, or by AUPRC, serve.")
+    simulate.add_argument(
+        "--weight", default="0.2", metavar="W", help="a false alarm's cost over a miss's (0.2)"
+    )
+    simulate.add_argument("--report", "--out", type=Path, metavar="FILE")
+
     command("self-test", "Load, fit, score, record and export, in a scratch folder.")
     return parser
 

@@ -1,61 +1,31 @@
-"""Simulated models of two groups, whose scores are Beta distributions, worked out by integration.
-
-It asks whom a model serves when it is picked by its pooled AUROC, or by its pooled AUPRC.
-"""
+"""Simulated models of two groups: whom does one serve, if it is picked by AUROC or by AUPRC?"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 
 import numpy as np
-from scipy.special import betainc
 
-from clinpred_desktop.evaluation.cuts import Cuts, common_cut
-from clinpred_desktop.scoring.arrays import Floats, Ints, expit, logit
+from clinpred_desktop.evaluation.beta_scores import Scores, areas
+from clinpred_desktop.evaluation.cuts import common_cut
+from clinpred_desktop.evaluation.discrimination import Roc, auc_of
+from clinpred_desktop.evaluation.sample import Sample
+from clinpred_desktop.scoring.arrays import Floats, logit
 
 EVENT_MEANS, OTHER_MEANS = np.linspace(0.51, 0.80, 4), np.linspace(0.20, 0.49, 4)
 CONCENTRATIONS = (0.10, 2.05, 4.00)
 PREVALENCES, MINORITY_SHARES = (0.05, 0.20, 0.35, 0.50), (0.05, 0.15, 0.25)
-BEST = 20
-# At a concentration of 0.1, scores lie as far out as 600 on the log odds, where they round to 0 or
-# 1. The steps widen from 0.03 in the middle.
-_LOG_ODDS = np.sinh(np.linspace(np.arcsinh(700), -np.arcsinh(700), 481))
-
-
-@dataclass(frozen=True)
-class Scores:
-    """Beta(mean * concentration, (1 - mean) * concentration)."""
-
-    mean: float
-    concentration: float
-
-    @property
-    def shape(self) -> tuple[float, float]:
-        return self.mean * self.concentration, (1 - self.mean) * self.concentration
-
-    def above(self, log_odds: Floats) -> Floats:
-        """Each tail is worked out from its own end, where the score has not rounded away."""
-        a, b = self.shape
-        return np.where(
-            log_odds > 0, betainc(b, a, expit(-log_odds)), 1 - betainc(a, b, expit(log_odds))
-        )
-
-    @cached_property
-    def tail(self) -> Floats:
-        return np.concatenate([[0], self.above(_LOG_ODDS), [1]])
-
-    def draw(self, count: int, random: np.random.Generator) -> Floats:
-        """Log odds, as the log ratio of two Gamma draws, which never rounds to 0 or 1."""
-        logs = [
-            np.log(random.gamma(s + 1, size=count)) + np.log1p(-random.random(count)) / s
-            for s in self.shape
-        ]
-        return logs[0] - logs[1]
-
-
 EVENTS = [Scores(mean, c) for mean in EVENT_MEANS.tolist() for c in CONCENTRATIONS]
 OTHERS = [Scores(mean, c) for mean in OTHER_MEANS.tolist() for c in CONCENTRATIONS]
+# A model is its scores for the majority's events, the minority's, and then their non-events.
+_SHAPE = len(EVENTS), len(EVENTS), len(OTHERS), len(OTHERS)
+MODELS = int(np.prod(_SHAPE))
+
+MEASURES, GROUPS = ("AUROC", "AUPRC"), ("majority", "minority")
+BEST = 20
+SIZES = (10, BEST, 50)  # The others show whether a finding rests on that number.
+TIED = 1e-9
+NEARLY_TIED = 2e-4  # Integration cannot be relied on to order models that are closer than this.
 
 
 @dataclass(frozen=True)
@@ -71,6 +41,12 @@ class Population:
     def prevalence(self) -> float:
         return float(self.shares @ self.prevalences)
 
+    @property
+    def cells(self) -> Floats:
+        """The shares of all patients, in the order of a model's scores."""
+        with_event = self.shares * self.prevalences
+        return np.concatenate([with_event, self.shares - with_event])
+
 
 POPULATIONS = [
     Population(share, pair)
@@ -79,121 +55,169 @@ POPULATIONS = [
 ]
 
 
-def areas(caught: Floats, alarms: Floats) -> tuple[Floats, Floats]:
-    """AUROC and AUPRC for every pairing of a row of `caught` with a row of `alarms`.
-
-    Each row is the share of all patients who are above each step, from none to all.
-    """
-    recalled = np.diff(caught) / caught[:, -1:]
-    hits, misses = (caught[:, 1:] + caught[:, :-1]) / 2, (alarms[:, 1:] + alarms[:, :-1]) / 2
-    auroc = 1 - recalled @ (misses / alarms[:, -1:]).T
-    auprc = [
-        (1 / (own + misses).clip(min=1e-300)) @ (own * steps)
-        for own, steps in zip(hits, recalled, strict=True)
-    ]
-    return auroc, np.array(auprc)
+def places(values: Floats, size: int) -> Floats:
+    """How far each is among the `size` highest. Those that tie for last share what is left."""
+    last = np.sort(values)[-size]
+    above, tied = values > last + TIED, np.abs(values - last) <= TIED
+    return above + tied * (size - above.sum()) / tied.sum()
 
 
-def one_group(events: Scores, others: Scores, prevalence: float) -> tuple[float, float]:
-    auroc, auprc = areas(prevalence * events.tail[None], (1 - prevalence) * others.tail[None])
-    return auroc.item(), auprc.item()
+def extremes(values: Floats, size: int, figures: Floats) -> tuple[Floats, Floats]:
+    """Each row's least and greatest mean over the `size` highest, however near ties are broken."""
+    ordered = np.sort(values)
+    certain = values > ordered[-size - 1] + NEARLY_TIED
+    possible = ~certain & (values >= ordered[-size] - NEARLY_TIED)
+    left, total = size - certain.sum(), figures[:, certain].sum(axis=1)
+    rising = np.sort(figures[:, possible], axis=1)
+    least, most = (total + side[:, :left].sum(axis=1) for side in (rising, rising[:, ::-1]))
+    return least / size, most / size
 
 
-def cost_at(events: Scores, others: Scores, prevalence: float, weight: float, cut: float) -> float:
-    log_odds = logit(np.array(cut))
-    return float(
-        prevalence * (1 - events.above(log_odds))
-        + weight * (1 - prevalence) * others.above(log_odds)
-    )
+@dataclass(frozen=True)
+class Average:
+    """Over the best models, for each group, with the least and most that near ties allow."""
+
+    mean: Floats
+    least: Floats
+    most: Floats
 
 
 @dataclass(frozen=True)
 class Served:
-    """For the majority and the minority, averaged over the best models by one measure."""
+    """By the best models on one measure."""
 
     measure: float
-    auroc: Floats
-    net_benefit: Floats
-    cost: Floats
-    least_cost: Floats  # With the group's own best cut.
+    tied: bool  # Whether more than one model had a claim to the last place.
+    auroc: Average  # Within the group.
+    cost: Average  # At the common cut.
+    least_cost: Average  # At the group's own best cut.
 
 
 @dataclass(frozen=True)
 class InPopulation:
     population: Population
-    auroc: Floats  # Pooled: the mean, and the 5th and 95th centiles over the models.
-    auprc: Floats
-    best: dict[str, Served]
-    shared: int  # How many of the best by one measure are among the best by the other.
+    pooled: dict[str, Floats]  # Each measure, for every model.
+    best: dict[tuple[str, int], Served]  # By measure and size.
+    shared: float  # How many of the best by one measure are among the best by the other.
 
 
-class BetaStudy:
-    def __init__(self, weight: float) -> None:
-        self.weight = weight
-        self._events, self._others = (
-            np.array([one.tail for one in kind]) for kind in (EVENTS, OTHERS)
+def tails_of(kinds: Sequence[Scores]) -> Floats:
+    return np.array([one.tail for one in kinds])
+
+
+def flagged(kinds: Sequence[Scores], cut: float) -> Floats:
+    return np.array([one.above(logit(np.array(cut))) for one in kinds])
+
+
+def costs(caught: Floats, alarms: Floats, prevalence: float, weight: float) -> Floats:
+    """Expected cost for every pairing of a share of events and a share of non-events flagged."""
+    return prevalence * (1 - caught[:, None]) + weight * (1 - prevalence) * alarms
+
+
+def pooled(population: Population) -> dict[str, Floats]:
+    caught, alarms = (
+        (parts[0] * tails[:, None] + parts[1] * tails).reshape(-1, tails.shape[1])
+        for parts, tails in (
+            (population.cells[:2], tails_of(EVENTS)),
+            (population.cells[2:], tails_of(OTHERS)),
         )
-        self._own_auroc = areas(self._events, self._others)[0]
-        cut = logit(np.array(common_cut(weight)))
-        self._flagged = [np.array([one.above(cut) for one in kind]) for kind in (EVENTS, OTHERS)]
-
-    def pooled(self, population: Population) -> tuple[Floats, Floats]:
-        """Indexed by the majority's and the minority's events, and then by their others."""
-        with_event = population.shares * population.prevalences
-        caught, alarms = (
-            (parts[0] * tails[:, None] + parts[1] * tails).reshape(-1, tails.shape[1])
-            for parts, tails in (
-                (with_event, self._events),
-                (population.shares - with_event, self._others),
-            )
-        )
-        auroc, auprc = areas(caught, alarms)
-        shape = len(EVENTS), len(EVENTS), len(OTHERS), len(OTHERS)
-        return auroc.reshape(shape), auprc.reshape(shape)
-
-    def run(self, population: Population) -> InPopulation:
-        measures = dict(zip(("AUROC", "AUPRC"), self.pooled(population), strict=True))
-        tops = {
-            name: np.argsort(-values.round(9), axis=None, kind="stable")[:BEST]
-            for name, values in measures.items()
-        }
-        auroc, auprc = (
-            np.array([v.mean(), *np.quantile(v, [0.05, 0.95])]) for v in measures.values()
-        )
-        best = {name: self._served(population, measures[name], top) for name, top in tops.items()}
-        return InPopulation(population, auroc, auprc, best, len(np.intersect1d(*tops.values())))
-
-    def _served(self, population: Population, values: Floats, top: Ints) -> Served:
-        chosen = np.array(np.unravel_index(top, values.shape))
-        events, others, rates = chosen[:2], chosen[2:], np.array(population.prevalences)[:, None]
-        benefit = (
-            rates * self._flagged[0][events] - self.weight * (1 - rates) * self._flagged[1][others]
-        )
-        at_every_cut = (
-            rates[..., None] * self._events[events]
-            - self.weight * (1 - rates[..., None]) * self._others[others]
-        )
-        each = (
-            self._own_auroc[events, others],
-            benefit,
-            rates - benefit,
-            rates - np.maximum(benefit, at_every_cut.max(axis=2)),
-        )
-        return Served(float(values.flat[top].mean()), *(figures.mean(axis=1) for figures in each))
-
-
-def sampled(
-    population: Population, model: Sequence[int], rows: int, random: np.random.Generator
-) -> tuple[float, float]:
-    """AUROC and AUPRC of one model, from drawn patients, as a check on the integration."""
-    with_event = population.shares * population.prevalences
-    counts = np.round(rows * np.concatenate([with_event, population.shares - with_event])).astype(
-        int
     )
+    return {name: area.ravel() for name, area in zip(MEASURES, areas(caught, alarms), strict=True)}
+
+
+def _in_groups(population: Population, weight: float) -> list[Floats]:
+    """Own AUROC, cost and least cost, each with a row for a group and a column for a model."""
+    cut, tails = common_cut(weight), (tails_of(EVENTS), tails_of(OTHERS))
+    at_cut = flagged(EVENTS, cut), flagged(OTHERS, cut)
+    auroc = areas(*tails)[0]
+    kinds = np.indices(_SHAPE).reshape(len(_SHAPE), MODELS)
+    groups = []
+    for prevalence, events, others in zip(
+        population.prevalences, kinds[:2], kinds[2:], strict=True
+    ):
+        cost = costs(*at_cut, prevalence, weight)
+        least = np.minimum(cost, costs(*tails, prevalence, weight).min(axis=2))
+        groups.append([figure[events, others] for figure in (auroc, cost, least)])
+    return list(np.stack(groups, axis=1))
+
+
+def _served(values: Floats, size: int, figures: Sequence[Floats]) -> Served:
+    weights = places(values, size) / size
+    averages = (Average(own @ weights, *extremes(values, size, own)) for own in figures)
+    return Served(float(values @ weights), bool(np.count_nonzero(weights) > size), *averages)
+
+
+def study_of(population: Population, weight: float) -> InPopulation:
+    measures, figures = pooled(population), _in_groups(population, weight)
+    best = {
+        (name, size): _served(measures[name], size, figures)
+        for name, size in product(MEASURES, SIZES)
+    }
+    first, second = (places(values, BEST) for values in measures.values())
+    return InPopulation(population, measures, best, float(first @ second))
+
+
+@dataclass(frozen=True)
+class Check:
+    """One model's pooled AUROC and AUPRC, and its sensitivity and specificity at the common cut."""
+
+    population: Population
+    scores: list[Scores]
+    rows: int
+    integrated: Floats
+    sampled: Floats
+
+
+def against_sampling(
+    found: InPopulation, model: Sequence[int], weight: float, rows: int, random: np.random.Generator
+) -> Check:
     kinds = [*(EVENTS[index] for index in model[:2]), *(OTHERS[index] for index in model[2:])]
-    scores = np.concatenate(
-        [kind.draw(count, random) for kind, count in zip(kinds, counts, strict=True)]
-    )
-    events = np.arange(len(scores)) < counts[:2].sum()
-    cuts = Cuts(scores, events, np.ones(len(scores)), None).take(np.argsort(-scores))
-    return cuts.auc, cuts.average_precision
+    cells, cut = found.population.cells, common_cut(weight)
+    above, position = flagged(kinds, cut), np.ravel_multi_index(tuple(model), _SHAPE)
+    integrated = [
+        *(values[position] for values in found.pooled.values()),
+        np.average(above[:2], weights=cells[:2]),
+        1 - np.average(above[2:], weights=cells[2:]),
+    ]
+    counts = np.round(rows * cells).astype(int)
+    drawn = [kind.draw(count, random) for kind, count in zip(kinds, counts, strict=True)]
+    scores = np.concatenate(drawn)
+    events, positive = np.arange(len(scores)) < counts[:2].sum(), scores >= logit(cut)
+    sampled = [
+        auc_of(events, scores),
+        Roc.of(Sample(events, scores)).average_precision,
+        positive[events].mean(),
+        1 - positive[~events].mean(),
+    ]
+    return Check(found.population, kinds, rows, np.array(integrated), np.array(sampled))
+
+
+@dataclass(frozen=True)
+class BetaStudy:
+    weight: float
+    found: list[InPopulation]
+    checks: list[Check]
+
+    @property
+    def models(self) -> int:
+        return MODELS * len(self.found)
+
+    @property
+    def largest_gap(self) -> float:
+        """Between integration and sampling."""
+        return float(max(np.abs(one.integrated - one.sampled).max() for one in self.checks))
+
+    @property
+    def prevalences(self) -> Floats:
+        """A row for each population and a column for each group, as in `figure`."""
+        return np.array([one.population.prevalences for one in self.found])
+
+    def figure(self, name: str, measure: str, size: int = BEST) -> Average:
+        """One of the averages of `Served`, with a row for each population."""
+        each: list[Average] = [getattr(one.best[measure, size], name) for one in self.found]
+        return Average(*np.stack([(one.mean, one.least, one.most) for one in each], axis=1))
+
+    def cheaper(self, name: str, size: int = BEST) -> tuple[Floats, Floats]:
+        """1 where each measure's best models cost less, however near ties are broken."""
+        first, second = (self.figure(name, measure, size) for measure in MEASURES)
+        return 1.0 * (first.most < second.least - TIED), 1.0 * (second.most < first.least - TIED)

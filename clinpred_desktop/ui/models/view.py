@@ -81,6 +81,7 @@ class ModelsView(QWidget):
         )
         self.type_in = button("Type in a model…", self._type_in, icon="pencil")
         self.add = button("Import a model…", self._import, icon="upload")
+        self.study = button("Simulation study…", self._simulate, "quiet")
         self._right = card(
             row((self._name, 1), self.favourite, self.status),
             row(self.use, self.validate, self.updating, self.govern, self.more, STRETCH),
@@ -90,7 +91,9 @@ class ModelsView(QWidget):
             margin=20,
         )
         body = row(card(self.search, self.list, width=350, margin=8), (self._right, 1), spacing=10)
-        header = row(caption("Models", "title"), STRETCH, self.judge, self.type_in, self.add)
+        header = row(
+            caption("Models", "title"), STRETCH, self.study, self.judge, self.type_in, self.add
+        )
         self.setLayout(column(header, self._problems, (body, 1), spacing=10, margin=12))
         self.setFocusProxy(self.search)
         library.changed.connect(self._show_list)
@@ -254,6 +257,11 @@ class ModelsView(QWidget):
         from clinpred_desktop.ui.sheets.validate_dialog import ValidateDialog
 
         ValidateDialog(self, self._session, None, self._show_version).open()
+
+    def _simulate(self) -> None:
+        from clinpred_desktop.ui.models.study_dialog import StudyDialog
+
+        StudyDialog(self, self._session).open()
 
     def _update(self) -> None:
         from clinpred_desktop.ui.sheets.validate_dialog import UpdateDataDialog
