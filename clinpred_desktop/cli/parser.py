@@ -112,6 +112,13 @@ def make_parser() -> ArgumentParser:
         "words", nargs="*", default=[], metavar="WORD", help="of a name or a specialty"
     )
 
+    document = command("document", "Write a model's card, data dictionary or TRIPOD+AI worksheet.")
+    document.add_argument("model", help="a file, or a name in the library")
+    document.add_argument("kind", choices=["card", "dictionary", "tripod"])
+    document.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help="an .xlsx or .pdf file"
+    )
+
     _import_options(command("import", "Add a model to the library, or convert one to a file."))
 
     simulate = command("simulate", "Study whom the best models by AUROC, or by AUPRC, serve.")

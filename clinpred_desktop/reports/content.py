@@ -67,6 +67,18 @@ class Table(Frozen):
     def of(cls, headings: Sequence[Heading], rows: Iterable[Sequence[Cell]]) -> "Table":
         return cls(headings=tuple(headings), rows=[[_defined(c) for c in row] for row in rows])
 
+    @property
+    def is_prose(self) -> bool:
+        """All words, and some of them sentences, which must be wrapped."""
+        lengths = (len(str(cell)) for row in self.rows for cell in row)
+        return all(h.format is Format.TEXT for h in self.headings) and max(lengths, default=0) > 36
+
+    def shares(self) -> list[float]:
+        """How the width of prose is best divided among its columns."""
+        columns = zip([head.title for head in self.headings], *self.rows, strict=True)
+        weights = [min(max(len(str(cell or "")) for cell in one), 60) + 4 for one in columns]
+        return [weight / sum(weights) for weight in weights]
+
     def without(self, unwanted: Callable[[Heading], bool]) -> "Table":
         kept = [index for index, head in enumerate(self.headings) if not unwanted(head)]
         return Table.of(
@@ -121,6 +133,15 @@ class Section(Frozen):
     blocks: tuple[Block, ...]
 
 
+class Evidence(Frozen):
+    """A report's headline, for the documents that quote it."""
+
+    basis: str
+    checked_on: str
+    measures: dict[str, Estimate]
+    verdict: str  # Blank for a fit's own report.
+
+
 class Report(Frozen):
     title: str
     label: str  # What kind of report it is, and when it was made.
@@ -128,6 +149,12 @@ class Report(Frozen):
     example: bool
     sections: tuple[Section, ...]
     one_page: bool = False  # On paper, however much it holds.
+    evidence: Evidence | None = None
+
+    def first_table(self, title: str) -> Table | None:
+        """In the section with this title."""
+        blocks = (block for one in self.sections if one.title == title for block in one.blocks)
+        return next((block for block in blocks if isinstance(block, Table)), None)
 
     def without_cells(self) -> "Report":
         """A stray cell could hold anything, a patient's name included."""

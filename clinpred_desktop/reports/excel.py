@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Sequence
 from itertools import groupby
 
 from openpyxl import Workbook
@@ -52,16 +53,40 @@ def to_bytes(report: Report) -> bytes:
         _SheetWriter(book.create_sheet(section.title, position), section, charts).write(report)
     _set_up_page(data, report, wide=True)
     data.print_title_rows = "1:1"
+    if not any(isinstance(block, Charts) for one in report.sections for block in one.blocks):
+        book.remove(data)
     book.active = 0
     book.properties.title = workbook.clean(report.title)
     return workbook.to_bytes(book)
+
+
+def _widths(tables: Sequence[Table]) -> list[float]:
+    """Of columns that all of a sheet's tables share."""
+    prose = [table for table in tables if table.is_prose]
+    if prose and all(table.headings == prose[0].headings for table in tables):
+        together = prose[0].replace(rows=[row for table in tables for row in table.rows])
+        return [max(8, _PAGE * share) for share in together.shares()]
+    widths: list[float] = [_FIRST, *[_OTHER] * max([0, *(len(t.headings) - 1 for t in tables)])]
+    for table in tables:
+        # A last column of words runs on over those that follow.
+        count = len(table.headings) - (table.headings[-1].format is Format.TEXT)
+        for row in table.rows:
+            for at, cell in enumerate(row[: max(1, count)]):
+                if isinstance(cell, str):
+                    widths[at] = max(widths[at], min(len(cell) + 3, 30 if at else 42))
+    while sum(widths) < _PAGE:
+        widths.append(_OTHER)
+    return widths
 
 
 def _set_up_page(sheet: Worksheet, report: Report, *, wide: bool) -> None:
     sheet.page_setup.paperSize = 9  # A4
     sheet.page_setup.orientation = "landscape" if wide else "portrait"
     sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-    sheet.page_setup.fitToWidth, sheet.page_setup.fitToHeight = 2 if wide else 1, 0
+    sheet.page_setup.fitToWidth, sheet.page_setup.fitToHeight = (
+        2 if wide else 1,
+        int(report.one_page),
+    )
     sheet.page_margins.left = sheet.page_margins.right = 0.5
     sheet.page_margins.top = sheet.page_margins.bottom = 0.7
     if footer := sheet.oddFooter:
@@ -77,13 +102,7 @@ class _SheetWriter:
         columns = max([0, *(len(table.headings) for table in tables)])
         # A wide table alone on its sheet keeps its headings in sight, and prints on two pages.
         self._wide = columns > 12 and len(section.blocks) <= 2
-        if self._wide:
-            self._widths = [11.5] * columns
-        else:
-            names = [str(row[0]) for table in tables for row in table.rows]
-            self._widths = [min(42, max([_FIRST, *(len(name) + 3 for name in names)]))]
-            while sum(self._widths) < _PAGE or len(self._widths) < columns:
-                self._widths.append(_OTHER)
+        self._widths = [11.5] * columns if self._wide else _widths(tables)
         # The last column that wrapped text reaches.
         self._last = 13 if self._wide else len(self._widths)
         self._row = self._page_top = 1

@@ -13,12 +13,10 @@ from clinpred_desktop.fitting.fit import versions
 from clinpred_desktop.reports.content import (
     Block,
     Chart,
+    Evidence,
     Facts,
-    Format,
-    Heading,
     Report,
     Section,
-    Table,
     Text,
     heading,
     note,
@@ -87,6 +85,12 @@ def build_report(
         status=status,
         example=model is not None and model.example,
         sections=[*sections, provenance_section(model, evaluation, data)],
+        evidence=Evidence(
+            basis=evaluation.basis,
+            checked_on=f"{checked_on(evaluation)}, from {data.source}",
+            measures=evaluation.headline,
+            verdict=verdict.title if verdict else "",
+        ),
     )
 
 
@@ -176,11 +180,7 @@ def provenance_section(model: Model | None, evaluation: Evaluation, data: DataUs
         heading("Cells that were read as something else"),
         *(Text(text=change) for change in data.changes),
     ]
-    headings = [Heading(title="Step"), Heading(title="Rows", format=Format.COUNT)]
     blocks: list[Block] = [
-        heading("What became of each row"),
-        Table.of([*headings, Heading(title="Which, as the sheet numbers them")], data.flow),
-        *(note(text) for text in data.notes),
         *(change.replace(quotes_cells=True) for change in changes if data.changes),
         heading("For repeating this work"),
         Facts(items=facts),

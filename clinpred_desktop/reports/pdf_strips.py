@@ -85,7 +85,7 @@ def paginated(strips: Sequence[Strip], depth: float) -> list[list[Strip]]:
         for part in [run] if whole else [[strip] for strip in run]:
             if used + height_of(part) > depth and used:
                 while part and part[0].paint is None:  # No page starts with a gap.
-                    part = part[1:]  # noqa: PLW2901
+                    part = part[1:]
                 if not part:
                     used = depth
                     continue

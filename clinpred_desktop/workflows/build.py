@@ -16,6 +16,7 @@ from clinpred_desktop.reports.comparison import comparison_section, usual_thresh
 from clinpred_desktop.reports.content import Report
 from clinpred_desktop.reports.model_report import build_report
 from clinpred_desktop.reports.sections.checks import fit_sections
+from clinpred_desktop.reports.sections.participants import participants_section
 from clinpred_desktop.scoring.model import MOST_BANDS, Model
 from clinpred_desktop.scoring.outcomes import (
     BinaryOutcome,
@@ -63,7 +64,9 @@ class Built:
                 else None
             )
             further.insert(0, comparison_section(self.comparison, threshold))
-        data = self.prepared.data
+        data, cohort, model = self.prepared.data, self.prepared.cohort, self.model
+        cases = {item.name: cohort.cases[item.name] for item in model.inputs}
+        further.append(participants_section(data, model.outcome, cohort, model.inputs, cases))
         return build_report(
             self.model, status, self.evaluation, data, self.warnings, further=further
         )

@@ -1,7 +1,9 @@
 """Keeping a report in the library, and writing it to a file."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -10,6 +12,9 @@ from clinpred_desktop.files import check_writable, write_atomically
 from clinpred_desktop.library.library import Library
 from clinpred_desktop.reports.content import Report
 from clinpred_desktop.scoring.model import Model
+
+if TYPE_CHECKING:
+    from clinpred_desktop.reports.pictures.files import Drawing
 
 
 def check_report_path(path: Path, *sources: Path) -> None:
@@ -29,6 +34,17 @@ def save_report(report: Report, path: Path) -> None:
     else:
         from clinpred_desktop.reports.excel import to_bytes
     write_atomically(path, to_bytes(report))
+
+
+def save_drawing(drawing: "Drawing", path: Path) -> None:
+    formats: dict[str, Callable[[], bytes]] = {
+        ".png": drawing.png,
+        ".svg": drawing.svg,
+        ".pdf": drawing.pdf,
+    }
+    if path.suffix.lower() not in formats:
+        raise UserError(f"{path.name} is not a picture.", "End the name with .png, .svg or .pdf.")
+    write_atomically(path, formats[path.suffix.lower()]())
 
 
 def keep_report(library: Library, model: Model, report: Report) -> None:

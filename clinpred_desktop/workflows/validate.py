@@ -21,6 +21,7 @@ from clinpred_desktop.reports.model_report import DataUsed, build_report, proven
 from clinpred_desktop.reports.plain_words import BASES
 from clinpred_desktop.reports.sections.case_mix import case_mix_section
 from clinpred_desktop.reports.sections.marker import marker_sections
+from clinpred_desktop.reports.sections.participants import participants_section
 from clinpred_desktop.reports.sections.side_by_side import Rival, side_by_side_section
 from clinpred_desktop.reports.verdict import Verdict, verdict_on
 from clinpred_desktop.scoring.arrays import Cases
@@ -89,6 +90,10 @@ class Validated:
         """The `cuts` are risks or, for a raw score, its own values."""
         model, evaluation, name = self.model, self.evaluation, self.rivals[0].name
         beside = [side_by_side_section(self.rivals)] if len(self.rivals) > 1 else []
+        rows, inputs = self.rows, model.inputs if model else ()
+        beside.append(
+            participants_section(self.data, rows.outcome, rows.cohort, inputs, rows.as_given)
+        )
         if marker := self.marker(cuts):
             summary, *rest = marker_sections(name, marker, evaluation, self.verdict, self.warnings)
             return Report(

@@ -40,7 +40,7 @@ def test_the_cells_hold_the_numbers_that_r_gives(clinpred, tmp_path):
         assert list(cells[:4]) == [row[count] for count in ("tp", "fp", "fn", "tn")]
         assert cells[7:10] == pytest.approx(list(row["sensitivity"].values()), abs=1e-8)
     assert sheet.freeze_panes == "B7" and sheet.print_title_rows
-    assert row_named(book["Provenance"], "Left out: no event_2y")[0] == 63
+    assert row_named(book["Participants"], "Left out: no event_2y")[0] == 63
 
 
 def test_a_fits_report_has_native_charts_and_keeps_text_as_text(clinpred, tmp_path, monkeypatch):
@@ -84,7 +84,9 @@ def test_an_unwritable_target_is_explained(clinpred, tmp_path):
 
 def test_the_self_test_passes(clinpred):
     steps = clinpred("self-test")["steps"]
-    assert steps == dict.fromkeys(["load", "fit", "score", "record", "export", "methods"], True)
+    assert steps == dict.fromkeys(
+        ["load", "fit", "score", "record", "export", "methods", "documents"], True
+    )
 
 
 def test_a_comparison_scrolls_and_its_charts_name_their_rows(clinpred, tmp_path):

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QPolygonF
 
 from clinpred_desktop.reports.content import MARKED, Chart, Scale, Series
+from clinpred_desktop.reports.pictures.files import Drawing
 from clinpred_desktop.reports.pictures.ink import Brush, Ink, text_width
 from clinpred_desktop.scoring.ticks import round_step
 
@@ -143,6 +144,11 @@ class ChartPicture:
         brush.painter.setPen(Qt.PenStyle.NoPen)
         brush.painter.setBrush(wash)
         brush.painter.drawPolygon(QPolygonF([*lower, *reversed(upper)]))
+
+
+def chart_drawing(chart: Chart) -> Drawing:
+    picture = ChartPicture(chart, 640, max(440, least_height(chart)))
+    return Drawing(chart.title, picture.width, picture.height, picture.paint)
 
 
 def _share(value: float, scale: Scale) -> float:

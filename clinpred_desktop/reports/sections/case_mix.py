@@ -57,7 +57,11 @@ def case_mix_section(model: Model, cases: Cases) -> Section:
     return Section(title="Case mix", blocks=blocks)
 
 
-def _spread_text(quartiles: Floats) -> str:
+def spread_text(values: Floats) -> str:
+    return _quartiles_text(np.quantile(values, _QUARTILES))
+
+
+def _quartiles_text(quartiles: Floats) -> str:
     median, lower, upper = (number_text(value, 3) for value in quartiles)
     return f"{median} ({lower} to {upper})"
 
@@ -68,7 +72,7 @@ def _number(item: NumberInput, values: Floats) -> list[list[Cell]]:
     if not item.seen.usual:
         known = item.seen.quantiles
         theirs = np.interp(_QUARTILES, np.linspace(0, 1, len(known)), known)
-        own = _spread_text(theirs)
+        own = _quartiles_text(theirs)
         remark = (
             "Lower here"
             if here[0] < theirs[1]
@@ -76,7 +80,7 @@ def _number(item: NumberInput, values: Floats) -> list[list[Cell]]:
             if here[0] > theirs[2]
             else remark
         )
-    return [[item.title, own, _spread_text(here), outside, remark]]
+    return [[item.title, own, _quartiles_text(here), outside, remark]]
 
 
 def _levels(item: CategoryInput, values: Floats) -> list[list[Cell]]:

@@ -1,14 +1,16 @@
 """Widgets that show the bedside pictures."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QMoveEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from clinpred_desktop.reports.pictures.fagan import fagan_height, paint_fagan, step_at
+from clinpred_desktop.reports.pictures.files import Drawing
 from clinpred_desktop.reports.pictures.ink import Brush
-from clinpred_desktop.reports.pictures.nomogram import NomogramPicture
+from clinpred_desktop.reports.pictures.nomogram import NomogramPicture, blank_nomogram
 from clinpred_desktop.scoring.axes import Axis, Case
 from clinpred_desktop.scoring.findings import can_start, steps_of
 from clinpred_desktop.scoring.model import Model
@@ -32,15 +34,20 @@ class Canvas(QWidget):
         self._painting = painting
         self.update()
 
+    def drawing(self) -> Drawing:
+        return Drawing(self.accessibleName(), self.width(), self.height(), self._paint)
+
     def paintEvent(self, _event: QPaintEvent) -> None:
-        area = QRectF(self.rect())
         with QPainter(self) as painter:
-            brush = Brush(painter, theme.ink())
-            if isinstance(self._painting, str):
-                middle = area.center()
-                brush.text(middle.x(), middle.y(), self._painting, brush.ink.muted, 13, anchor=0.5)
-            else:
-                self._painting(brush, area)
+            self._paint(Brush(painter, theme.ink()))
+
+    def _paint(self, brush: Brush) -> None:
+        area = QRectF(self.rect())
+        if isinstance(self._painting, str):
+            middle = area.center()
+            brush.text(middle.x(), middle.y(), self._painting, brush.ink.muted, 13, anchor=0.5)
+        else:
+            self._painting(brush, area)
 
 
 class NomogramCanvas(QWidget):
@@ -101,6 +108,12 @@ class NomogramCanvas(QWidget):
                 return
             self.picture.paint(brush, self._case, self._patient, self._visible())
 
+    def drawing(self) -> Drawing:
+        picture = blank_nomogram(self.nomogram, self._axes, 860)
+        case = self._case if can_start(self._model, self._case) else {}
+        paint = partial(picture.paint, case=case, patient=self._patient if case else None)
+        return Drawing(f"Nomogram of {self._model.title}", picture.width, picture.height, paint)
+
     def _visible(self) -> QRectF:
         region = self.visibleRegion().boundingRect()
         return QRectF(region if self._case and region.height() > 160 else self.rect())
@@ -146,22 +159,21 @@ class FaganCanvas(QWidget):
         )
         self.update()
 
+    def drawing(self) -> Drawing:
+        return Drawing("Probability nomogram", self.width(), self.height(), self._paint)
+
     def paintEvent(self, _event: QPaintEvent) -> None:
-        ink = theme.ink()
         with QPainter(self) as painter:
+            self._paint(Brush(painter, theme.ink()))
+
+    def _paint(self, brush: Brush) -> None:
+        ink = brush.ink
+        if self._started:
             colour = ink.what_if if self._what_if else ink.accent
-            brush = Brush(painter, ink)
-            if self._started:
-                paint_fagan(brush, QRectF(self.rect()), self.steps, self.chosen, colour)
-            else:
-                brush.text(
-                    self.width() / 2,
-                    60,
-                    "This starts from the base rate.",
-                    ink.muted,
-                    13,
-                    anchor=0.5,
-                )
+            paint_fagan(brush, QRectF(self.rect()), self.steps, self.chosen, colour)
+        else:
+            words = "This starts from the base rate."
+            brush.text(self.width() / 2, 60, words, ink.muted, 13, anchor=0.5)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position()

@@ -23,6 +23,7 @@ from clinpred_desktop.scoring.rounding import crowd_size
 from clinpred_desktop.scoring.sums import settings_of
 from clinpred_desktop.scoring.tally import Tally, has_points
 from clinpred_desktop.ui.assess.canvases import Canvas, FaganCanvas, NomogramCanvas
+from clinpred_desktop.ui.report.saving import SaveButton
 from clinpred_desktop.ui.widgets import (
     STRETCH,
     Choice,
@@ -31,6 +32,7 @@ from clinpred_desktop.ui.widgets import (
     column,
     facts,
     label,
+    panel,
     row,
     scrolling,
 )
@@ -78,8 +80,10 @@ class PictureTabs(QTabWidget):
             "Choose a finding to see its step" if self.fagan else "Drag a marker to ask “what if?”",
             "hint",
         )
-        self._hint.setMinimumHeight(30)
-        self.setCornerWidget(self._hint, Qt.Corner.TopRightCorner)
+        self.save = SaveButton(None, lambda: self._pictures()[0].drawing())
+        corner = panel(row(STRETCH, self._hint, self.save, spacing=4))
+        corner.setMinimumHeight(30)
+        self.setCornerWidget(corner, Qt.Corner.TopRightCorner)
         self._fill_tab(0)
 
     def _pages(self) -> dict[str, Callable[[], Item]]:
@@ -177,7 +181,16 @@ class PictureTabs(QTabWidget):
             page.setLayout(column(scrolling(content)))
             for canvas in (*page.findChildren(Canvas), *page.findChildren(FaganCanvas)):
                 canvas.show()
+        self.save.setVisible(bool(self._pictures()))
         self._mark()
+
+    def _pictures(self) -> list[Canvas | FaganCanvas | NomogramCanvas]:
+        """In the open tab."""
+        page = self.currentWidget()
+        found: list[Canvas | FaganCanvas | NomogramCanvas]
+        found = [*page.findChildren(Canvas), *page.findChildren(FaganCanvas), *self.nomograms]
+        shown = [one for one in found if page.isAncestorOf(one)]
+        return [one for one in shown if not one.isHidden()] or shown
 
     def _nomograms(self) -> Item:
         parts = additive_parts(self._model)

@@ -24,7 +24,6 @@ from clinpred_desktop.reports.content import Block, Charts, Heading, Table, Text
 from clinpred_desktop.ui.build.view_model import BuildViewModel
 from clinpred_desktop.ui.report.sections import block_item
 from clinpred_desktop.ui.report.table import TableView
-from clinpred_desktop.ui.report.viewer import load_charts
 from clinpred_desktop.ui.widgets import (
     STRETCH,
     Banner,
@@ -172,7 +171,6 @@ class CompareStep(QWidget):
 
 def _shown(found: Comparison, threshold: float | None, *, busy: bool) -> _Shown:
     """The report has every interval. Here there is room for those that decide."""
-    load_charts()
 
     def unwanted(head: Heading) -> bool:
         minor = head.group.startswith(("Calibration", "Net benefit")) and head.title != "Estimate"

@@ -22,9 +22,9 @@ from clinpred_desktop.reports.sections.effects import (
 from clinpred_desktop.scoring.estimate import Estimate
 from clinpred_desktop.ui.build.view_model import BuildViewModel
 from clinpred_desktop.ui.dialogs import confirm
+from clinpred_desktop.ui.report.chart import ChartView
 from clinpred_desktop.ui.report.sections import SectionTabs, block_item
 from clinpred_desktop.ui.report.table import TableView
-from clinpred_desktop.ui.report.viewer import load_charts
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.ui.widgets import (
     STRETCH,
@@ -106,8 +106,6 @@ class FitStep(QWidget):
         self._job.start(lambda _: _figures(built), self._show_figures, self._build.failed.emit)
 
     def _show_figures(self, figures: _Figures) -> None:
-        from clinpred_desktop.ui.report.chart import ChartView
-
         self.chart = ChartView(figures.chart, 260)
         self._chart.addWidget(self.chart)
         if figures.effects:
@@ -189,7 +187,6 @@ class DependencePicker(QWidget):
 
 
 def _figures(built: Built) -> _Figures:
-    load_charts()
     model, evaluation = built.model, built.evaluation
     sections = [
         *performance_sections(model, evaluation),

@@ -10,6 +10,7 @@ from clinpred_desktop.reports.model_facts import model_facts
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.ui.build.view_model import BuildViewModel
 from clinpred_desktop.ui.dialogs import MODEL, ask_save
+from clinpred_desktop.ui.report.documents import documents_button
 from clinpred_desktop.ui.report.viewer import export_report
 from clinpred_desktop.ui.widgets import (
     STRETCH,
@@ -52,6 +53,9 @@ class SaveStep(QWidget):
             lambda: self._attempt(self._export),
             icon="file-spreadsheet",
         )
+        self.documents = documents_button(
+            self, build.session, self.message, self._settle, lambda: build.report_of(self._settled)
+        )
         self._standing, self._facts = label(role="muted"), column()
         left = card(
             label("Keep this model", "heading"),
@@ -61,6 +65,7 @@ class SaveStep(QWidget):
             self.use,
             self.to_file,
             self.export,
+            self.documents,
             self.message,
             STRETCH,
             width=400,
@@ -91,6 +96,11 @@ class SaveStep(QWidget):
                 "a lead approves it in Models."
             )
             self._standing.setText(f"{standing} It holds no patient rows.")
+
+    def _settle(self) -> Model:
+        """The name and bands are read here, and not by the worker, while they may be changing."""
+        self._settled = self._build.finished()
+        return self._settled.model
 
     def _rename(self, name: str) -> None:
         self._build.name = name

@@ -20,7 +20,6 @@ from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.rules import Band
 from clinpred_desktop.ui.build.question_model import QuestionViewModel
 from clinpred_desktop.ui.jobs import Failed
-from clinpred_desktop.ui.report.viewer import load_charts
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.workflows import drafts
 from clinpred_desktop.workflows.build import Built, build, checked_bands, usual_name
@@ -113,7 +112,6 @@ class BuildViewModel(QObject):
                 record_comparison(history, prepared, found)
             return found
 
-        self.session.workers.general.submit(load_charts)
         self.comparing.start(work, self._show_comparison, self.failed.emit)
         self._show_comparison(None)
 
@@ -152,7 +150,6 @@ class BuildViewModel(QObject):
                 record_fit(history, built)
             return open_test(history, built) if tested else built
 
-        self.session.workers.general.submit(load_charts)
         self.fitting.start(work, self._fitted, self.failed.emit)
 
     def open_test(self) -> None:

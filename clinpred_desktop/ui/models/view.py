@@ -16,6 +16,7 @@ from clinpred_desktop.ui.account.gate import when_signed_in
 from clinpred_desktop.ui.dialogs import MODEL, Dialog, ask_open, ask_save, confirm
 from clinpred_desktop.ui.models.govern import VERBS, BaseRateDialog, StatusDialog
 from clinpred_desktop.ui.models.view_model import LibraryViewModel
+from clinpred_desktop.ui.report.documents import documents_button
 from clinpred_desktop.ui.report.viewer import ReportDialog
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.ui.widgets import (
@@ -76,6 +77,7 @@ class ModelsView(QWidget):
         self.updating = button("Update…", self._update)
         self.govern = _listing_button("Status", "shield-check", self._statuses)
         self.more = _listing_button("More", "settings-2", self._further)
+        self.documents = documents_button(self, session, self.message, lambda: library.current)
         self.judge = button(
             "Judge a risk or score column…", self._judge_column, icon="flask-conical"
         )
@@ -84,7 +86,15 @@ class ModelsView(QWidget):
         self.study = button("Simulation study…", self._simulate, "quiet")
         self._right = card(
             row((self._name, 1), self.favourite, self.status),
-            row(self.use, self.validate, self.updating, self.govern, self.more, STRETCH),
+            row(
+                self.use,
+                self.validate,
+                self.updating,
+                self.documents,
+                self.govern,
+                self.more,
+                STRETCH,
+            ),
             self.message,
             (scrolling(self._details), 1),
             spacing=14,

@@ -1,53 +1,47 @@
 """A report's chart on the screen."""
 
-import time
-
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from clinpred_desktop.reports.charts import draw_chart, least_height
 from clinpred_desktop.reports.content import Chart
+from clinpred_desktop.reports.pictures.chart import ChartPicture, chart_drawing, least_height
+from clinpred_desktop.reports.pictures.ink import Brush
 from clinpred_desktop.ui import theme
-
-_REST = 0.012  # Seconds.
+from clinpred_desktop.ui.report.saving import SaveButton
 
 
 class ChartView(QWidget):
-    """Draws between events, so that several charts on a page do not stall the window together."""
-
-    _last_drawn = 0.0
+    """It keeps its image, so that scrolling a page of charts draws none of them again."""
 
     def __init__(self, chart: Chart, height: int = 330) -> None:
         super().__init__()
-        self.setAccessibleName(f"{chart.title}: {chart.y.title} against {chart.x.title}")
         self.setMinimumSize(280, max(height, least_height(chart)))
         self.setMaximumWidth(640)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self._chart, self.image = chart, QImage()
+        self.image = QImage()
+        self.save = SaveButton(self, lambda: chart_drawing(self._chart))
+        self.show_chart(chart)
+
+    def show_chart(self, chart: Chart) -> None:
+        self.setAccessibleName(f"{chart.title}: {chart.y.title} against {chart.x.title}")
+        self._chart = chart
         self._drawn_for: object = None
-        self._timer = QTimer(self, singleShot=True, interval=10)
-        self._timer.timeout.connect(self._draw)
+        self.update()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        if self._drawn_for != self._conditions():
-            self._timer.start()
-        if not self.image.isNull():
-            with QPainter(self) as painter:
-                painter.drawImage(self.rect(), self.image)
-
-    def _conditions(self) -> object:
-        return self.size(), self.devicePixelRatioF(), theme.ink()
+        conditions = self.size(), self.devicePixelRatioF(), theme.ink()
+        if self._drawn_for != conditions:
+            self._draw()
+            self._drawn_for = conditions
+        with QPainter(self) as painter:
+            painter.drawImage(0, 0, self.image)
 
     def _draw(self) -> None:
-        if time.monotonic() - ChartView._last_drawn < _REST:  # Keys and clicks have their turn.
-            self._timer.start()
-            return
-        figure = Figure((self.width() / 96, self.height() / 96), dpi=96 * self.devicePixelRatioF())
-        draw_chart(figure, self._chart, theme.ink())
-        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
-        self.image = QImage(pixels, size[0], size[1], QImage.Format.Format_RGBA8888).copy()
-        self._drawn_for, ChartView._last_drawn = self._conditions(), time.monotonic()
-        self.update()
+        ratio = self.devicePixelRatioF()
+        self.image = QImage(self.size() * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+        self.image.setDevicePixelRatio(ratio)
+        self.image.fill(Qt.GlobalColor.transparent)
+        with QPainter(self.image) as painter:
+            picture = ChartPicture(self._chart, self.width(), self.height())
+            picture.paint(Brush(painter, theme.ink()))

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QTabWidget, QVBoxLayout, QWidget
 
 from clinpred_desktop.reports.content import Block, Charts, Facts, Section, Table, Text
 from clinpred_desktop.ui.assess.canvases import NomogramCanvas
+from clinpred_desktop.ui.report.chart import ChartView
+from clinpred_desktop.ui.report.saving import SaveButton
 from clinpred_desktop.ui.report.table import TableView
 from clinpred_desktop.ui.widgets import (
     STRETCH,
@@ -17,6 +20,7 @@ from clinpred_desktop.ui.widgets import (
     panel,
     row,
     scrolling,
+    spaced_grid,
 )
 
 _ROLES = {"body": "", "heading": "heading", "note": "hint", "warning": "warning"}
@@ -29,16 +33,32 @@ def block_item(block: Block, chart_height: int = 330) -> Item:
     if isinstance(block, Facts):
         return facts(block.items)
     if isinstance(block, Table):
-        return TableView(block)
+        return _prose(block) if block.is_prose else TableView(block)
     if isinstance(block, Charts):
-        from clinpred_desktop.ui.report.chart import ChartView
-
         charts = [(ChartView(chart, chart_height), 100) for chart in block.charts]
         return row(*charts, STRETCH, spacing=16)
     canvas = NomogramCanvas(block.model)
-    holder = panel(column(canvas))
-    holder.setMinimumHeight(110 + 50 * len(canvas.nomogram.axes()))
+    save = SaveButton(None, canvas.drawing)
+    holder = panel(column(row(STRETCH, save), (canvas, 1), spacing=0))
+    holder.setMinimumHeight(134 + 50 * len(canvas.nomogram.axes()))
     return holder
+
+
+def _prose(table: Table) -> QGridLayout:
+    """A table view would cut its sentences short."""
+    grid = spaced_grid(16, 9)
+    for line, cells in enumerate([[head.title for head in table.headings], *table.rows]):
+        for place, cell in enumerate(cells):
+            text = label(str(cell or ""), "" if line else "muted")
+            text.setAlignment(Qt.AlignmentFlag.AlignTop)
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            policy = text.sizePolicy()
+            policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+            text.setSizePolicy(policy)
+            grid.addWidget(text, line, place)
+    for place, share in enumerate(table.shares()):
+        grid.setColumnStretch(place, round(100 * share))
+    return grid
 
 
 class SectionTabs(QTabWidget):
@@ -62,7 +82,8 @@ class SectionTabs(QTabWidget):
         if section is None or not page.isEmpty():
             return
         *first, last = section.blocks
-        if isinstance(last, Table) and len(first) <= 1:  # It keeps its header in sight.
+        # A table that is alone keeps its header in sight.
+        if isinstance(last, Table) and len(first) <= 1 and not last.is_prose:
             fill(page, [10, *map(block_item, first), (TableView(last, scroll=True), 1)])
         else:
             items = [*([controls()] if controls else []), *map(block_item, section.blocks)]

@@ -1,7 +1,6 @@
 """A whole report, with a tab for each sheet of its workbook."""
 
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -16,15 +15,12 @@ from clinpred_desktop.ui.widgets import (
     Banner,
     column,
     label,
+    row,
 )
 from clinpred_desktop.workflows.exports import save_report
 
-REPORT_KINDS = f"{WORKBOOK};;PDF (*.pdf)"
-
-
-def load_charts() -> None:
-    """Call it in a worker, ahead of need: matplotlib takes half a second to import."""
-    import_module("clinpred_desktop.ui.report.chart")
+_PDF = "PDF (*.pdf)"
+_KINDS = f"{WORKBOOK};;{_PDF}"
 
 
 def export_report(
@@ -34,9 +30,10 @@ def export_report(
     make: Callable[[], Report],
     banner: Banner,
     source: object = None,
+    kinds: str = _KINDS,
 ) -> None:
     """`source` is the data's own file, which must not be replaced."""
-    if path := ask_save(parent, "Export the report", f"{name} report", REPORT_KINDS):
+    if path := ask_save(parent, "Export the report", f"{name} report", kinds):
         banner.say()
         sources = [source] if isinstance(source, Path) else []
 
@@ -61,19 +58,21 @@ class ReportDialog(Dialog):
         self.tabs = SectionTabs()
         for section in report.sections:
             self.tabs.add_section(section)
+        self.beside = row(*beside)
         self.lay_out(
             (column(label(report.subtitle, "muted"), (self.tabs, 1), spacing=2), 1),
             action="Export to Excel or PDF…",
             width=0,
             beside=(
-                *beside,
+                self.beside,
                 JobBar(self._job, "Writing"),
             ),
         )
         self.cancel.setText("Close")
-        session.workers.general.submit(load_charts)
 
     def submit(self) -> None:
-        export_report(
-            self, self._job, self._report.title, lambda: self._report, self.problem, self._source
-        )
+        report = self._report
+        first, *others = report.sections
+        name = report.title if others else f"{report.title}, {first.title}"
+        kinds = f"{_PDF};;{WORKBOOK}" if report.one_page else _KINDS
+        export_report(self, self._job, name, lambda: report, self.problem, self._source, kinds)

@@ -12,6 +12,7 @@ from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.rounding import percent
 from clinpred_desktop.ui.dialogs import Dialog
 from clinpred_desktop.ui.jobs import JobBar
+from clinpred_desktop.ui.report.documents import documents_button
 from clinpred_desktop.ui.report.sections import block_item
 from clinpred_desktop.ui.report.viewer import ReportDialog
 from clinpred_desktop.ui.session import Session
@@ -126,6 +127,9 @@ class ResultDialog(ReportDialog):
         self.updating = updating
         updating.clicked.connect(self._update)
         updating.setVisible(validated.model is not None)
+        if model := validated.model:
+            self.documents = documents_button(self, session, self.problem, lambda: model)
+            self.beside.addWidget(self.documents)
 
     def _update(self) -> None:
         validated = self._validated
