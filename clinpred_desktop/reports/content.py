@@ -79,6 +79,14 @@ class Table(Frozen):
         weights = [min(max(len(str(cell or "")) for cell in one), 60) + 4 for one in columns]
         return [weight / sum(weights) for weight in weights]
 
+    def texts(self) -> list[list[str]]:
+        """The headings, and then each row as it is shown."""
+        rows = [
+            [head.format.show(cell) for head, cell in zip(self.headings, row, strict=True)]
+            for row in self.rows
+        ]
+        return [[head.group or head.title for head in self.headings], *rows]
+
     def without(self, unwanted: Callable[[Heading], bool]) -> "Table":
         kept = [index for index, head in enumerate(self.headings) if not unwanted(head)]
         return Table.of(
@@ -137,6 +145,7 @@ class Evidence(Frozen):
     """A report's headline, for the documents that quote it."""
 
     basis: str
+    rows: int
     checked_on: str
     measures: dict[str, Estimate]
     verdict: str  # Blank for a fit's own report.

@@ -65,7 +65,7 @@ def _widths(tables: Sequence[Table]) -> list[float]:
     prose = [table for table in tables if table.is_prose]
     if prose and all(table.headings == prose[0].headings for table in tables):
         together = prose[0].replace(rows=[row for table in tables for row in table.rows])
-        return [max(8, _PAGE * share) for share in together.shares()]
+        return [max(12, _PAGE * share) for share in together.shares()]
     widths: list[float] = [_FIRST, *[_OTHER] * max([0, *(len(t.headings) - 1 for t in tables)])]
     for table in tables:
         # A last column of words runs on over those that follow.

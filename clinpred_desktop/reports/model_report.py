@@ -87,6 +87,7 @@ def build_report(
         sections=[*sections, provenance_section(model, evaluation, data)],
         evidence=Evidence(
             basis=evaluation.basis,
+            rows=len(evaluation.sample),
             checked_on=f"{checked_on(evaluation)}, from {data.source}",
             measures=evaluation.headline,
             verdict=verdict.title if verdict else "",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPageSize, QPainter
@@ -70,12 +71,18 @@ def _strips(report: Report, width: float) -> list[Strip]:
         rule = Strip(7, lambda brush: brush.line(0, 2, width, 2, LIGHT.accent, 1.2))
         title = paragraph(section.title, width, LIGHT.accent, 17, bold=True)
         strips += leading_in([Strip(8), rule] if report.one_page else [Strip(20), *title, rule])
-        for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=False):
-            made = _block_strips(block, width)
-            introduces = isinstance(block, Text) and not isinstance(following, Text | None)
-            # The words that open a section or follow a heading stay with their table or picture.
-            strips += leading_in(made) if introduces and strips[-1].keep else made
+        for before, block in pairwise([None, *section.blocks]):
+            if _belong_together(before, block):
+                strips[-2:] = leading_in(strips[-2:])
+            strips += _block_strips(block, width)
     return strips
+
+
+def _belong_together(before: Block | None, block: Block) -> bool:
+    """Words stay with the table or picture after them, and a note with the one before."""
+    if isinstance(block, Text):
+        return block.style == "note" and isinstance(before, Table | Charts)
+    return isinstance(before, Text) and before.style != "warning"
 
 
 def _block_strips(block: Block, width: float) -> list[Strip]:

@@ -9,6 +9,7 @@ from clinpred_desktop.reports.columns import Column, columns_of
 from clinpred_desktop.reports.content import Facts, Table
 from clinpred_desktop.reports.pdf_strips import (
     Strip,
+    height_of,
     held_together,
     leading_in,
     line_height,
@@ -17,9 +18,10 @@ from clinpred_desktop.reports.pdf_strips import (
 )
 from clinpred_desktop.reports.pictures.ink import LIGHT, Brush, text_width
 
-_PAD, _ROW_PAD = 6, 2.5
+_PAD = 6
 _WORDS = 130  # Words are not squeezed into a column narrower than this.
-_SHORT_TABLE, _LONG_TABLE = 10, 30  # In rows.
+_LONG_TABLE = 30  # In rows.
+_SHORT_TABLE = 260  # In pixels. One no taller is not broken.
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ def _least(columns: Sequence[_Setting]) -> float:
 def _fitted(columns: Sequence[_Setting], width: float) -> list[_Setting]:
     wanted = sum(column.width for column in columns)
     if wanted <= width:
-        extra = min((width - wanted) / len(columns), 60)
+        # A narrow table is not spread so far that the eye loses its row.
+        extra = min((width - wanted) / len(columns), width if wanted > 0.55 * width else 50)
         return [replace(column, width=column.width + extra) for column in columns]
     # The columns that need little are satisfied first, and long sentences share what is left.
     spare, widths = width - _least(columns), {}
@@ -92,16 +95,17 @@ def _row(
         for column, text in zip(columns, texts, strict=True)
     ]
     count, width = max(map(len, cells)), sum(column.width for column in columns)
+    pad = 1.2 if len(columns[0].cells) > 2 * _LONG_TABLE and not header else 2.5
     if header:
         cells = [[""] * (count - len(lines)) + lines for lines in cells]
 
     def strip(at: int) -> Strip:
-        above, below = _ROW_PAD * (at == 0), _ROW_PAD * (at == count - 1)
+        above, below = pad * (at == 0), pad * (at == count - 1)
         height = above + line_height(size) + below
 
         def paint(brush: Brush) -> None:
             if header and at == 0:
-                depth = count * line_height(size) + 2 * _ROW_PAD
+                depth = count * line_height(size) + 2 * pad
                 brush.box(QRectF(0, 0, width, depth), LIGHT.accent_wash)
             elif below and not header:
                 brush.line(0, height, width, height, LIGHT.line, 0.7)
@@ -121,23 +125,27 @@ def _row(
 
 def _set(columns: Sequence[_Setting], size: int) -> list[Strip]:
     header = leading_in(_row(columns, [column.title for column in columns], size, header=True))
-    rows = list(zip(*(column.cells for column in columns), strict=True))
-    strips = list(header)
-    for at, texts in enumerate(rows):
-        lines = [replace(line, header=header) for line in _row(columns, texts, size)]
-        near_an_end = at < 2 or at >= len(rows) - 3 or len(rows) <= _SHORT_TABLE
+    cells = zip(*(column.cells for column in columns), strict=True)
+    rows = [[replace(line, header=header) for line in _row(columns, one, size)] for one in cells]
+    return [*header, *_stacked(rows)]
+
+
+def _stacked(rows: Sequence[list[Strip]]) -> list[Strip]:
+    """No page break leaves the first row or the last on its own."""
+    short, strips = sum(map(height_of, rows)) <= _SHORT_TABLE, []
+    for at, lines in enumerate(rows):
+        near_an_end = short or at < 1 or at >= len(rows) - 2
         strips += leading_in(lines) if near_an_end and at < len(rows) - 1 else lines
     return strips
 
 
 def table_strips(table: Table, width: float) -> list[Strip]:
     shown = columns_of(table)
-    # An interval goes under its estimate, unless that would double the length of a long table.
-    for size, gap in ((11, " "), (10, " "), (10, "\n" if len(table.rows) < _LONG_TABLE else " ")):
-        columns = [_measured(column, size, gap) for column in shown]
-        if _least(columns) <= width:
-            return _set(_fitted(columns, width), size)
-    parts, strips = _parts(columns, width), []
+    # An interval goes under its estimate only to save a split, and never in a long table.
+    styles = [(11, " "), (10, " "), *[(10, "\n")] * (len(table.rows) < _LONG_TABLE)]
+    trials = ((s, _parts([_measured(one, s, gap) for one in shown], width)) for s, gap in styles)
+    size, parts = min(trials, key=lambda trial: len(trial[1]))
+    strips: list[Strip] = []
     for number, part in enumerate(parts):
         if number:
             caption = f"The same rows, further columns ({number + 1} of {len(parts)})"
@@ -153,4 +161,4 @@ def facts_strips(facts: Facts, width: float) -> list[Strip]:
         _Setting("", (), False, names, names, LIGHT.muted),
         _Setting("", (), False, width - names, width - names),
     ]
-    return [strip for item in facts.items for strip in _row(columns, item, 11)]
+    return _stacked([_row(columns, item, 11) for item in facts.items])

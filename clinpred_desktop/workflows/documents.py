@@ -21,7 +21,8 @@ def document(clinic: Clinic, model: Model, kind: Kind, latest: Report | None = N
 
     reports = [*kept_reports(clinic.library, model), *filter(None, [latest])]
     approval = clinic.approval(model)
-    known = dossier.Dossier(model, clinic.status(model), approval.text if approval else "", reports)
+    status, check = clinic.status(model), clinic.library.local_check(model)
+    known = dossier.Dossier(model, status, approval.text if approval else "", reports, check)
     writers = {
         "card": card.model_card,
         "dictionary": dictionary.data_dictionary,

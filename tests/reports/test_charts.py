@@ -1,18 +1,20 @@
 import io
 import zipfile
+from xml.etree import ElementTree
 
 import openpyxl
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+from PySide6.QtGui import QImage
 
 from clinpred_desktop.reports import excel
-from clinpred_desktop.reports.charts import draw_chart
-from clinpred_desktop.reports.content import Charts, Report, Section
+from clinpred_desktop.reports.content import Chart, Charts, Report, Scale, Section
+from clinpred_desktop.reports.pictures.chart import ChartPicture, chart_drawing
+from clinpred_desktop.reports.pictures.files import Drawing
 from clinpred_desktop.reports.pictures.ink import LIGHT, load_fonts
 from clinpred_desktop.reports.plotting import dot_chart, series
 
 AWKWARD = ["=1+1", r"$\bad{$", "_hidden", "<b>&\x07"]
+MARGIN = 12
 
 
 def chart_of(names):
@@ -20,26 +22,36 @@ def chart_of(names):
     return dot_chart(names[0], names, names[1], drawn)
 
 
-def drawn(chart, width):
+def test_users_text_stays_text_in_a_saved_chart():
     load_fonts()
-    figure = Figure((width / 96, 330 / 96), dpi=96)
-    draw_chart(figure, chart, LIGHT)
-    FigureCanvasAgg(figure).draw()
-    return figure
-
-
-def test_users_text_stays_text_on_the_screen():
-    figure = drawn(chart_of(AWKWARD[:3]), 600)
-    assert [text.get_text() for text in figure.legends[0].get_texts()] == AWKWARD[:3]
-    assert [text.get_text() for text in figure.axes[0].get_yticklabels()] == AWKWARD[:3]
+    drawing = ElementTree.fromstring(chart_drawing(chart_of(AWKWARD[::-1])).svg())
+    texts = [node.text.strip() for node in drawing.iterfind(".//{*}text") if node.text]
+    for name in [*AWKWARD[:3], "<b>&"]:
+        assert texts.count(name) >= 2  # In the key, and on the axis.
 
 
 @pytest.mark.parametrize("width", [450, 640])
 @pytest.mark.parametrize("names", [["A", "B"], [f"A long name for level {n}" for n in range(12)]])
-def test_the_key_is_whole_and_covers_no_point(names, width):
-    figure = drawn(chart_of(names), width)
-    key, plot = figure.legends[0].get_window_extent(), figure.axes[0].get_window_extent()
-    assert key.y0 >= plot.y1 and key.x0 >= 0 and key.x1 <= width
+def test_the_key_is_whole_and_covers_no_point(names, width, drawn):
+    picture = ChartPicture(chart_of(names), width, 330)
+    Drawing("", width, 330, picture.paint).png(1)
+    key = drawn[1 : 1 + len(names)]
+    assert [line.text for line in key] == names
+    for line in key:
+        assert line.y - MARGIN + 6 <= picture.plot.top()
+        assert line.left >= MARGIN and line.right <= MARGIN + width
+
+
+@pytest.mark.parametrize("sideways", [False, True])
+def test_a_point_lies_where_the_axes_say(sideways, drawn):
+    point = series("", "chosen", [0.2], [40])
+    y = Scale(title="", high=50, format="General")
+    chart = Chart(title="", x=Scale(title=""), y=y, series=[point], sideways=sideways)
+    image = QImage.fromData(chart_drawing(chart).png(1))
+    across, up = ("40", "20%") if sideways else ("20%", "40")
+    ticks = {line.text: line for line in drawn}
+    place = round((ticks[across].left + ticks[across].right) / 2), round(ticks[up].y)
+    assert image.pixelColor(*place).name() == LIGHT.accent
 
 
 def test_users_text_stays_text_in_a_workbooks_chart():

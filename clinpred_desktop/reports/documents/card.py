@@ -1,5 +1,7 @@
 """A model on one page: what it is for, how well it does, and who has approved it."""
 
+from itertools import zip_longest
+
 from clinpred_desktop.reports.content import Block, Facts, Heading, Report, Table, heading, note
 from clinpred_desktop.reports.documents.dictionary import values_text
 from clinpred_desktop.reports.documents.dossier import Dossier
@@ -7,10 +9,11 @@ from clinpred_desktop.reports.measures import leading, measure
 from clinpred_desktop.reports.model_facts import INTENDED_USE
 from clinpred_desktop.scoring.inputs import CategoryInput, Input, NumberInput
 from clinpred_desktop.scoring.model import Model
-from clinpred_desktop.wording import count, listed, local_time, shortened
+from clinpred_desktop.wording import count, local_time, shortened
 
 # Past these the page would shrink beyond reading, so the rest is counted and left to the reports.
 _MOST_INPUTS, _MOST_LINES, _MOST_LETTERS, _MOST_GROUPS = 24, 8, 1100, 12
+_LONGEST_NAME = 80
 
 
 def model_card(dossier: Dossier) -> Report:
@@ -21,11 +24,12 @@ def model_card(dossier: Dossier) -> Report:
         ("Use it", _when(model)),
         ("Do not use it", _when_not(model)),
         ("Bands", _brief(facts.get("Bands", "None are set."))),
-        ("Inputs and ranges", _inputs(model)),
     ]
     blocks: list[Block] = [
         heading("What it is for"),
         Facts(items=use),
+        heading("Inputs and ranges"),
+        *_inputs(model),
         heading("How well it does"),
         *_performance(dossier),
         *_subgroups(dossier),
@@ -43,7 +47,11 @@ def _brief(text: str) -> str:
 
 
 def _when(model: Model) -> str:
-    who = "a patient of that population" if model.outcome.population else "a patient like its own"
+    who = (
+        "a patient of that population"
+        if model.outcome.population
+        else "a patient like those that it was built on"
+    )
     return f"For {who}, before the outcome is known, to inform a decision that a clinician makes."
 
 
@@ -56,20 +64,28 @@ def _when_not(model: Model) -> str:
     )
 
 
-def _input_text(item: Input) -> str:
-    values = listed(item.levels, "or", 6) if isinstance(item, CategoryInput) else values_text(item)
-    return f"{shortened(item.label, 70)} ({shortened(values, 110)})"
+def _input_cells(item: Input) -> list[str]:
+    values = values_text(item)
+    if isinstance(item, CategoryInput) and len(values) > _LONGEST_NAME:
+        values = f"{len(item.levels)} levels, as in the data dictionary"
+    return [shortened(item.label, _LONGEST_NAME), values]
 
 
-def _inputs(model: Model) -> str:
-    texts = [_input_text(item) for item in model.inputs[:_MOST_INPUTS]]
-    while len("".join(texts)) > 1.3 * _MOST_LETTERS:
-        texts.pop()
-    if more := len(model.inputs) - len(texts):
-        texts.append(f"and {more:,} more, in the data dictionary")
+def _inputs(model: Model) -> list[Block]:
+    """Two to a line, reading down."""
+    if not model.inputs:
+        return [note("It has none.")]
+    cells = [_input_cells(item) for item in model.inputs[:_MOST_INPUTS]]
+    half = (len(cells) + 1) // 2
+    pairs = zip_longest(cells[:half], cells[half:], fillvalue=["", ""])
+    headings = [Heading(title="Input"), Heading(title="Values")] * min(2, len(cells))
+    table = Table.of(headings, ((left + right)[: len(headings)] for left, right in pairs))
     numbers = [item for item in model.inputs if isinstance(item, NumberInput)]
     basis = "the usual ones" if any(n.seen.usual for n in numbers) else "those that it was built on"
-    return ("; ".join(texts) or "None") + "." + f" The ranges are {basis}." * bool(numbers)
+    more = len(model.inputs) - len(cells)
+    said = f"The ranges are {basis}. " * bool(numbers)
+    said += f"The data dictionary has {count(more, 'more input')}." * bool(more)
+    return [table, *([note(said.strip())] if said else [])]
 
 
 def _performance(dossier: Dossier) -> list[Block]:
@@ -110,14 +126,17 @@ def _performance(dossier: Dossier) -> list[Block]:
 def _subgroups(dossier: Dossier) -> list[Block]:
     if dossier.subgroups is None:
         return []
-    report, table = dossier.subgroups
-    said = f"By subgroup. {report.label}."
-    if len(table.rows) > _MOST_GROUPS:
-        findings = [row[-1] for row in table.rows]
-        said += f" Of {count(len(table.rows), 'group')}, these are the {_MOST_GROUPS} of most note."
-        # A flag is what must not be lost, so the commonest finding gives way first.
-        ranked = sorted(table.rows, key=lambda row: findings.count(row[-1]))
-        table = table.replace(rows=ranked[:_MOST_GROUPS])
+    source, table = dossier.subgroups
+    said = f"By subgroup ({source})."
+    everyone, *groups = table.rows
+    if len(groups) > _MOST_GROUPS:
+        flagged = [row for row in groups if str(row[-1]).startswith("Flag")]
+        said += (
+            f" Of {len(groups):,} groups, {count(len(flagged), 'is', 'are')} flagged. "
+            f"These are {_MOST_GROUPS}, the flagged first."
+        )
+        ranked = [*flagged, *(row for row in groups if row not in flagged)]
+        table = table.replace(rows=[everyone, *ranked[:_MOST_GROUPS]])
     return [note(said), table]
 
 
@@ -131,7 +150,12 @@ def _standing(dossier: Dossier) -> list[tuple[str, str]]:
     if model.example:
         approval = "An example, for practice. It cannot be approved."
     return [
-        ("Limits", _brief(facts.get("Cautions", "None is recorded, which does not mean none."))),
+        (
+            "Limits",
+            _brief(
+                facts.get("Cautions", "None has been recorded. That is not to say it has none.")
+            ),
+        ),
         ("Version", version),
         ("Approval", _brief(approval)),
     ]

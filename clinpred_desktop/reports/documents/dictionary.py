@@ -21,9 +21,9 @@ def data_dictionary(dossier: Dossier) -> Report:
         if rows
         else Text(text="This model has no inputs."),
         note(
-            "A sheet's columns are matched by name, whatever their letter case. A blank is never "
-            "read as zero. A number outside its range is scored with a warning, unless the notes "
-            "rule it out."
+            "A sheet's columns are matched by name, whatever their letter case. Unless the notes "
+            "say otherwise, a range is that of the development data, a number outside it is "
+            "scored with a warning, and a blank is missing."
         ),
     ]
     return dossier.document("Data dictionary", blocks)
@@ -45,7 +45,7 @@ def _kind(item: Input) -> str:
 def _notes(item: Input) -> list[str]:
     notes = [item.help]
     if isinstance(item, NumberInput):
-        notes.append("The range is as in the development data." * (not item.seen.usual))
+        notes.append("The range is the usual one." * item.seen.usual)
         if {item.minimum, item.maximum, item.above, item.below} != {None}:
             notes.append(item.limits_text)
         if item.other_units:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
+from clinpred_desktop.library.library import LocalCheck
 from clinpred_desktop.reports.content import Block, Evidence, Report, Section, Table
 from clinpred_desktop.reports.model_facts import model_facts
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.status import Status
-from clinpred_desktop.wording import local_time
+from clinpred_desktop.wording import count, local_time
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Dossier:
     status: Status
     approval: str  # Who last set its status, when and why. Blank if no one has.
     reports: Sequence[Report]  # The oldest first.
+    check: LocalCheck | None
 
     @cached_property
     def facts(self) -> dict[str, str]:
@@ -40,18 +42,30 @@ class Dossier:
         return self.validation_report.evidence if self.validation_report else None
 
     @property
-    def validation_text(self) -> str:
-        report, evidence = self.validation_report, self.validation
-        if report is None or evidence is None:
-            return ""
-        return f"{report.label}: {evidence.checked_on}. {evidence.verdict}."
+    def later_check(self) -> LocalCheck | None:
+        """A validation from the command line leaves its verdict in the library, but no report."""
+        check, evidence = self.check, self.validation
+        if check is None or check.internal:
+            return None
+        same = evidence and (evidence.rows, f"{evidence.verdict}.") == (check.rows, check.verdict)
+        return None if same else check
 
     @property
-    def subgroups(self) -> tuple[Report, Table] | None:
-        """The latest table of them, with the report that it is from."""
+    def validation_text(self) -> str:
+        report, evidence, lines = self.validation_report, self.validation, []
+        if check := self.later_check:
+            lines.append(f"{_label(check)}: {count(check.rows, 'row')}. {check.verdict}")
+        if report and evidence:
+            earlier = "The figures are from an earlier one. " * bool(lines)
+            lines.append(f"{earlier}{report.label}: {evidence.checked_on}. {evidence.verdict}.")
+        return "\n".join(lines)
+
+    @property
+    def subgroups(self) -> tuple[str, Table] | None:
+        """Where the latest table of them is from, and the table, whose first row is everyone."""
         for report in reversed(self.reports):
             if table := report.first_table("Subgroups"):
-                return report, table
+                return report.label, table
         return None
 
     def document(self, name: str, blocks: Sequence[Block]) -> Report:
@@ -62,3 +76,7 @@ class Dossier:
             example=self.model.example,
             sections=[Section(title=name, blocks=blocks)],
         )
+
+
+def _label(check: LocalCheck) -> str:
+    return f"External validation, {local_time(check.at)}"

@@ -63,6 +63,7 @@ def _of_the_model(dossier: Dossier) -> Answers:
         "22": f"Its file, exported from Models, holds the whole model ({model.fingerprint[:12]}).",
         "23a": _labelled(facts, "Validation", "Held-out test"),
         "24": adjusted and f"{adjusted}\nIt is now version {model.version}.",
+        "25": dossier.validation_text,
         "26": facts.get("Cautions", ""),
         "27a": blanks * bool(model.inputs),
         "18f": listed([f"{name} {number}" for name, number in origin.versions.items()]),
@@ -128,7 +129,6 @@ def _of_the_validation(dossier: Dossier) -> Answers:
         "20c": case_mix,
         "21": f"Evaluated on: {evidence.checked_on}",
         "23a": f"Here: {performance_text(dossier.model.outcome.kind, figures)}",
-        "25": f"ClinPred's reading of the evaluation: {evidence.verdict}.",
     }
 
 
@@ -147,8 +147,8 @@ def _of_the_reports(dossier: Dossier) -> Answers:
         "20b": "\n".join(tables),
     }
     if dossier.subgroups:
-        report, table = dossier.subgroups
-        groups = listed([row[0] for row in table.rows], most=12)
+        source, table = dossier.subgroups
+        groups = listed([row[0] for row in table.rows[1:]], most=12)
         answers["14"] = f"Performance was compared between groups: {groups}."
-        answers["23a"] = f"See Subgroups, in the report ({report.label})."
+        answers["23a"] = f"See Subgroups, in the report ({source})."
     return answers

@@ -1,5 +1,6 @@
 """A picture as the bytes of a PNG, SVG or PDF file, in the light palette."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -72,8 +73,9 @@ class Drawing:
         generator.setTitle(self.title)
         generator.setDescription("Drawn by ClinPred")
         self._paint_on(generator)
+        drawn = re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b" ", contents(buffer))  # Not XML.
         # Where Inter is not installed, a viewer would otherwise fall back on a serif face.
-        return contents(buffer).replace(b'font-family="Inter"', b'font-family="Inter, sans-serif"')
+        return drawn.replace(b'font-family="Inter"', b'font-family="Inter, sans-serif"')
 
     def pdf(self) -> bytes:
         inches, buffer = QSizeF(self._size) / _DPI, open_buffer()

@@ -125,6 +125,8 @@ def text_width(text: str, size: int, *, bold: bool = False) -> float:
 class Brush:
     def __init__(self, painter: QPainter, ink: Ink) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        # Or a line that starts with an Arabic name would have its figures in reverse order.
+        painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         self.painter, self.ink = painter, ink
         self._fonts: dict[tuple[int, bool], tuple[QFont, QFontMetricsF]] = {}
 

@@ -62,7 +62,8 @@ def spread_text(values: Floats) -> str:
 
 
 def _quartiles_text(quartiles: Floats) -> str:
-    median, lower, upper = (number_text(value, 3) for value in quartiles)
+    digits = max(3, len(f"{np.abs(quartiles).max():.0f}"))  # Or the year 1997 would be 2000.
+    median, lower, upper = (number_text(value, digits) for value in quartiles)
     return f"{median} ({lower} to {upper})"
 
 

@@ -35,7 +35,7 @@ class SaveButton(QPushButton):
 
     def eventFilter(self, canvas: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and isinstance(canvas, QWidget):
-            self.setGeometry(canvas.width() - 26, canvas.height() - 24, 26, 24)
+            self.setGeometry(canvas.width() - 26, canvas.height() - 22, 26, 24)
         return False
 
     def _save(self) -> None:

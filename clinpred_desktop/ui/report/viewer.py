@@ -56,6 +56,7 @@ class ReportDialog(Dialog):
         super().__init__(parent, report.title)
         self._report, self._source, self._job = report, source, session.job(self)
         self.tabs = SectionTabs()
+        self.tabs.setTabBarAutoHide(True)
         for section in report.sections:
             self.tabs.add_section(section)
         self.beside = row(*beside)
