@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPageSize, QPainter
@@ -71,7 +70,7 @@ def _strips(report: Report, width: float) -> list[Strip]:
         rule = Strip(7, lambda brush: brush.line(0, 2, width, 2, LIGHT.accent, 1.2))
         title = paragraph(section.title, width, LIGHT.accent, 17, bold=True)
         strips += leading_in([Strip(8), rule] if report.one_page else [Strip(20), *title, rule])
-        for before, block in pairwise([None, *section.blocks]):
+        for before, block in zip([None, *section.blocks], section.blocks, strict=False):
             if _belong_together(before, block):
                 strips[-2:] = leading_in(strips[-2:])
             strips += _block_strips(block, width)
@@ -157,7 +156,10 @@ def _nomogram_strips(model: Model, width: float) -> list[Strip]:
     whole = blank_nomogram(nomogram, axes, wide)
     parts = 1 + int(whole.height * _NOMOGRAM_SCALE / (1.1 * _TALLEST_PICTURE))
     each = -(-len(axes) // parts) or 1
-    return [
-        strip(blank_nomogram(nomogram, axes[at : at + each], wide))
-        for at in range(0, len(axes), each)
-    ]
+    starts, strips = range(0, len(axes), each), []
+    for number, at in enumerate(starts, 1):
+        if len(starts) > 1:
+            words = f"Part {number} of {len(starts)}. Add up the points from every part."
+            strips += leading_in(paragraph(words, width, LIGHT.warning, 12, bold=True))
+        strips.append(strip(blank_nomogram(nomogram, axes[at : at + each], wide)))
+    return strips

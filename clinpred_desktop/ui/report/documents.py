@@ -20,8 +20,12 @@ def documents_button(
     banner: Banner,
     model: Callable[[], Model],
     latest: Callable[[], Report | None] = lambda: None,
+    source: Callable[[], object] = lambda: None,
 ) -> QPushButton:
-    """`latest` gives the report in hand, and is called in a worker."""
+    """`latest` gives the report in hand, and is called in a worker.
+
+    `source` gives the data's own file, which an export must not replace.
+    """
     job = session.job(parent)
 
     def show(kind: Kind) -> None:
@@ -33,7 +37,7 @@ def documents_button(
         clinic = session.clinic
         job.start(
             lambda _: document(clinic, clinic.library.as_stored(subject), kind, latest()),
-            lambda made: ReportDialog(parent, session, made).open(),
+            lambda made: ReportDialog(parent, session, made, source()).open(),
             banner.say,
         )
 

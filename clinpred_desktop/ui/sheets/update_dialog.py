@@ -128,7 +128,9 @@ class ResultDialog(ReportDialog):
         updating.clicked.connect(self._update)
         updating.setVisible(validated.model is not None)
         if model := validated.model:
-            self.documents = documents_button(self, session, self.problem, lambda: model)
+            self.documents = documents_button(
+                self, session, self.problem, lambda: model, source=lambda: source
+            )
             self.beside.addWidget(self.documents)
 
     def _update(self) -> None:
