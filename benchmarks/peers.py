@@ -1,9 +1,9 @@
-"""Time fitting against the R packages that an analyst would use, on the same rows.
+"""Time fitting and validation against the R packages that an analyst would use, on the same rows.
 
     python benchmarks/peers.py --rscript /path/to/Rscript [JOB ...]
 
-No time includes starting up, loading libraries or reading data. R needs rms, glmnet, caret and
-ranger. A "whole fit" is all that Build does: the model, its validation and its stability.
+No time includes starting up, loading libraries or reading data. R needs rms, glmnet, caret, pROC
+and ranger. A "whole fit" is all that Build does: the model, its validation and its stability.
 """
 
 import argparse
@@ -21,6 +21,7 @@ import numpy as np
 import pandas as pd
 from cohorts import cohort, rows_of, with_follow_up
 
+from clinpred_desktop.evaluation.calibration import indexes
 from clinpred_desktop.fitting.comparison import compare
 from clinpred_desktop.fitting.fit import checked_study, fit
 from clinpred_desktop.fitting.methods.registry import method_of, methods_for
@@ -29,7 +30,13 @@ from clinpred_desktop.fitting.resampling import job as running
 from clinpred_desktop.scoring.arrays import expit
 from clinpred_desktop.scoring.outcomes import BinaryOutcome, SurvivalOutcome
 from clinpred_desktop.scoring.status import Status
+from clinpred_desktop.spreadsheets.reading import Layout, Reading
+from clinpred_desktop.spreadsheets.sheet import Sheet
+from clinpred_desktop.spreadsheets.sources import read_grid
+from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.workflows.assess import assess
+from clinpred_desktop.workflows.gathering import Request, ScoreColumn
+from clinpred_desktop.workflows.validate import validate
 
 PREDICTORS, FRESH_ROWS = 20, 10_000
 PLAIN = Recipe(
@@ -59,10 +66,12 @@ JOBS = {
 }
 
 
-def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
+def timed(
+    work: Callable[[], Any], clock: Callable[[], float] = time.perf_counter
+) -> tuple[float, Any]:
+    start = clock()
     result = work()
-    return time.perf_counter() - start, result
+    return clock() - start, result
 
 
 def in_clinpred(job: Job, table: pd.DataFrame, fresh: pd.DataFrame) -> list[float]:
@@ -96,11 +105,45 @@ def race(name: str, rscript: str | None) -> None:
     results = {"ClinPred": sorted(in_clinpred(job, table, fresh) for _ in range(3))[1]}
     if rscript:
         results["R"] = in_r(name, table, fresh, rscript)
+    show_race(results, job.target)
+
+
+def show_race(results: dict[str, list[float]], target: int) -> None:
     for side, (seconds, *figures) in results.items():
         print(f"  {side:<9}{seconds:7.2f} s  ", *(f"{figure:.4f}" for figure in figures))
-    if rscript:
+    if "R" in results:
         ratio = results["R"][0] / results["ClinPred"][0]
-        print(f"  {ratio:.1f} times as fast (target: {job.target})", flush=True)
+        print(f"  {ratio:.1f} times as fast (target: {target})", flush=True)
+
+
+def validated(file: Path) -> list[float]:
+    """The whole workflow, from typing the columns on, and the further figures of val.prob."""
+    table = Table(Sheet(read_grid(file, Layout(), lambda _: None)), Reading())
+
+    def work() -> Any:
+        evaluation = validate(table, [ScoreColumn("risk")], Request(PLAIN.outcome)).evaluation
+        indexes(evaluation.sample)
+        return evaluation.measures
+
+    seconds, measures = timed(work, time.process_time)
+    auc, others = measures["auc"], ("calibration_slope", "brier", "ici")
+    return [seconds, auc.estimate, auc.lower, auc.upper, *(measures[n].estimate for n in others)]
+
+
+def external(rscript: str | None) -> None:
+    table = cohort(1_000_000, 2, seed=1)
+    score = 8 * (np.random.default_rng(2).standard_normal(len(table)) - table["x1"])
+    # Rounded scores tie, which makes R's ROC curve much shorter.
+    for kind, scores in (("tied", score.round(1)), ("distinct", score)):
+        rows = pd.DataFrame({"event": table["event"], "risk": expit(-1.7 + scores / 16)})
+        print(f"\nexternal, {len(rows):,} {kind} risks, CPU time: AUC, bounds, slope, Brier, ICI")
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "risks.csv")
+            rows.to_csv(file, index=False)
+            results = {"ClinPred": sorted(validated(file) for _ in range(3))[1]}
+        if rscript:
+            results["R"] = in_r("external", rows, rows[:1], rscript)
+        show_race(results, 5)
 
 
 def comparison() -> None:
@@ -130,7 +173,7 @@ def one_case(model: Any, unknown: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("jobs", nargs="*", default=[*JOBS, "comparison", "methods"])
+    parser.add_argument("jobs", nargs="*", default=[*JOBS, "external", "comparison", "methods"])
     parser.add_argument("--rscript", default=shutil.which("Rscript"), help="R's Rscript program")
     parser.add_argument("--rows", type=int, default=2000, help="for `methods`")
     options = parser.parse_args()
@@ -138,6 +181,8 @@ def main() -> None:
     for name in options.jobs:
         if name == "comparison":
             comparison()
+        elif name == "external":
+            external(options.rscript)
         elif name == "methods":
             whole_fits(options.rows)
         else:

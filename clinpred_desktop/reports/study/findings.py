@@ -13,7 +13,7 @@ from clinpred_desktop.evaluation.beta_study import (
     BetaStudy,
 )
 from clinpred_desktop.evaluation.cuts import common_cut
-from clinpred_desktop.scoring.arrays import Flags, Floats
+from clinpred_desktop.scoring.arrays import Flags, Ints
 from clinpred_desktop.values import number_text
 from clinpred_desktop.wording import capitalised, listed
 
@@ -28,7 +28,7 @@ _CHANCE = 0.01  # Over four standard errors of any sampled figure.
 def setting(study: BetaStudy) -> str:
     return (
         f"{study.models:,} models in {len(study.found)} populations. A false alarm costs "
-        f"{number_text(study.weight)} of a miss, so the common cut is "
+        f"{number_text(study.weight)} times as much as a miss, so the common cut is "
         f"{common_cut(study.weight):.1%}. Costs are in misses for each 1,000 people in the group."
     )
 
@@ -37,13 +37,16 @@ def findings(study: BetaStudy) -> dict[str, list[str]]:
     """Under their headings."""
     groups = range(len(GROUPS))
     return {
+        f"In short: average cost under the {listed(SIZES)} best models": [
+            _in_short(study, name, group) for name in CUTS for group in groups
+        ],
         "Prevalence and share": [_movement(study, measure) for measure in MEASURES],
         f"The {BEST} best models by AUROC, or by AUPRC": [
             *(_choice(study, name, group) for name in CUTS for group in groups),
             _discrimination(study),
         ],
         "A cut for each group": [_own_cut(study, group) for group in groups],
-        "How firm this is": [_ties(study), _sizes(study), agreement(study)],
+        "How firm this is": [_ties(study), agreement(study)],
     }
 
 
@@ -69,7 +72,7 @@ def by_prevalence(study: BetaStudy) -> dict[str, Flags]:
     }
 
 
-def per_1000(cost: float) -> str:
+def _per_1000(cost: float) -> str:
     places = 1 if abs(cost) >= 0.001 else 3
     return f"{1000 * cost:,.{places}f}"
 
@@ -97,7 +100,7 @@ def _movement(study: BetaStudy, measure: str) -> str:
 
 
 def _choice(study: BetaStudy, name: str, group: int) -> str:
-    costs = [per_1000(study.figure(name, measure).mean[:, group].mean()) for measure in MEASURES]
+    costs = [_per_1000(study.figure(name, measure).mean[:, group].mean()) for measure in MEASURES]
     wins = [int(cheaper[:, group].sum()) for cheaper in study.cheaper(name)]
     return (
         f"{capitalised(CUTS[name])}, the {GROUPS[group]}'s cost averages {costs[0]} under AUROC's "
@@ -129,43 +132,40 @@ def _own_cut(study: BetaStudy, group: int) -> str:
     harmed = [
         int((study.figure("cost", m).least[:, group] > default + TIED).sum()) for m in MEASURES
     ]
+    saved, moved = (common - own).mean(), np.abs(common[0] - common[1]).mean()
     return (
-        f"Its own best cut saves the {GROUPS[group]} {per_1000((common - own).mean())} on average, "
-        f"where the choice of measure moves its cost at the common cut by "
-        f"{per_1000(np.abs(common[0] - common[1]).mean())}. At the common cut it is worse off than "
-        f"with the better of treating all and none in {harmed[0]} of the {len(rates)} populations "
-        f"under AUROC's choice, and in {harmed[1]} under AUPRC's."
+        f"Its own best cut saves the {GROUPS[group]} {_per_1000(saved)} on average, where the "
+        f"choice of measure moves its cost at the common cut by {_per_1000(moved)}. At the common "
+        "cut it is worse off than with the better of treating all and none in "
+        f"{harmed[0]} of the {len(rates)} populations under AUROC's choice, and in {harmed[1]} "
+        "under AUPRC's."
     )
 
 
 def _ties(study: BetaStudy) -> str:
     tied = [sum(one.best[measure, BEST].tied for one in study.found) for measure in MEASURES]
     return (
-        f"Models tie for place {BEST} in {tied[0]} of the populations by AUROC, and in {tied[1]} by "
-        "AUPRC. Tied models share the place, and a cost is counted as less only if it is so "
+        f"Models tie for place {BEST} in {tied[0]} of the populations by AUROC, and in {tied[1]} "
+        "by AUPRC. Tied models share the place, and a cost is counted as less only if it is so "
         "however ties and near ties are broken."
     )
 
 
-def _lean(study: BetaStudy, name: str, size: int) -> Floats:
+def _lean(study: BetaStudy, name: str, size: int) -> Ints:
     """For each group, which measure's models cost less on average: -1, 1, or 0 for neither."""
     first, second = (study.figure(name, measure, size) for measure in MEASURES)
     lower = first.most.mean(axis=0) < second.least.mean(axis=0) - TIED
     higher = second.most.mean(axis=0) < first.least.mean(axis=0) - TIED
-    return 1.0 * higher - lower
+    return higher.astype(int) - lower
 
 
-def _sizes(study: BetaStudy) -> str:
-    firm, loose = [], []
-    for name, words in CUTS.items():
-        leans = np.array([_lean(study, name, size) for size in SIZES])
-        for group, lean in zip(GROUPS, leans.T, strict=True):
-            if abs(lean.sum()) == len(SIZES):
-                firm.append(f"by {MEASURES[int(lean[0] > 0)]} for the {group} {words}")
-            else:
-                loose.append(f"for the {group} {words}")
-    said = [
-        f"it is cheaper on average to choose {listed(firm)}" * bool(firm),
-        f"neither measure is always cheaper {listed(loose, 'or')}" * bool(loose),
-    ]
-    return f"Taking the best {listed(SIZES, 'or')} models, {'; '.join(filter(None, said))}."
+def _in_short(study: BetaStudy, name: str, group: int) -> str:
+    """A measure is named only if it wins however many of the best models are taken."""
+    leans = {size: _lean(study, name, size)[group] for size in SIZES}
+    verdicts = {-1: "AUROC picks cheaper models", 1: "AUPRC picks cheaper models"}
+    start = f"For the {GROUPS[group]} {CUTS[name]}"
+    if len(set(leans.values())) == 1:
+        return f"{start}, {verdicts.get(leans[BEST], 'neither measure picks cheaper models')}."
+    words = {-1: "AUROC", 0: "neither", 1: "AUPRC"}
+    each = [f"{words[lean]} for the best {size}" for size, lean in leans.items()]
+    return f"{start}, it depends how many are taken: {listed(each)}."

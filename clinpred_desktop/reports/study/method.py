@@ -33,9 +33,9 @@ def sampling_section(study: BetaStudy) -> Section:
         Heading(title="Scores, as m/c"),
         Heading(title="Prevalence", format=Format.PERCENT),
         *(
-            Heading(title=way, format=Format.FOUR_PLACES, group=figure)
+            Heading(title=f"{figure},\n{way}", format=Format.FOUR_PLACES)
             for figure in (*MEASURES, "Sensitivity", "Specificity")
-            for way in ("Integrated", "Sampled")
+            for way in ("integrated", "sampled")
         ),
     ]
     key = (

@@ -37,12 +37,10 @@ from clinpred_desktop.scoring.arrays import Floats
 from clinpred_desktop.values import number_text
 from clinpred_desktop.wording import capitalised, local_time
 
+_SHORT = {"cost": "common cut", "least_cost": "own cut"}
 _POPULATION = [
-    Heading(title="Minority's share", format=Format.WHOLE_PERCENT),
-    *(
-        Heading(title=capitalised(group), format=Format.WHOLE_PERCENT, group="Prevalence")
-        for group in GROUPS
-    ),
+    Heading(title=title, format=Format.WHOLE_PERCENT)
+    for title in ("Minority's\nshare", "Majority's\nprevalence", "Minority's\nprevalence")
 ]
 
 
@@ -58,6 +56,7 @@ def study_report(study: BetaStudy) -> Report:
         sections=[
             _summary(study),
             _pooled_section(study),
+            _populations_section(study),
             _best_section(study),
             *(_group_section(study, group) for group in range(len(GROUPS))),
             sampling_section(study),
@@ -86,11 +85,11 @@ def _prevalence_scale(title: str) -> Scale:
     return Scale(title=title, high=PREVALENCES[-1])
 
 
-def _pooled_section(study: BetaStudy) -> Section:
+def _populations_section(study: BetaStudy) -> Section:
     headings = [
-        Heading(title=title, format=Format.THREE_PLACES, group=f"Pooled {measure}")
+        Heading(title=f"{measure},\n{title}", format=Format.THREE_PLACES)
         for measure in MEASURES
-        for title in ("Mean", "5th centile", "95th centile", f"Best {BEST}")
+        for title in ("mean", "5th centile", "95th centile", f"best {BEST}")
     ]
     rows = []
     for one in study.found:
@@ -98,7 +97,16 @@ def _pooled_section(study: BetaStudy) -> Section:
         for measure in MEASURES:
             row += [*_spread(one.pooled[measure]), one.best[measure, BEST].measure]
         rows.append([*row, one.shared])
-    shared = Heading(title="Best by both", format=Format.ONE_PLACE)
+    shared = Heading(title="Among the\nbest by both", format=Format.ONE_PLACE)
+    key = (
+        f"The groups are pooled. Means and centiles are over all the models, and “best {BEST}” is "
+        "the mean of the best by that measure."
+    )
+    table = Table.of([*_POPULATION, *headings, shared], rows)
+    return Section(title="Populations", blocks=[note(key), table])
+
+
+def _pooled_section(study: BetaStudy) -> Section:
     blocks: list[Block] = [
         Charts(charts=[_by_prevalence(study, measure) for measure in MEASURES]),
         note("Means over all the models, with the 5th and 95th centiles."),
@@ -106,8 +114,6 @@ def _pooled_section(study: BetaStudy) -> Section:
         note(
             f"Means over all the models, where the majority's prevalence is {PREVALENCES[0]:.0%}."
         ),
-        heading("In each population"),
-        Table.of([*_POPULATION, *headings, shared], rows),
     ]
     return Section(title="Prevalence and share", blocks=blocks)
 
@@ -150,17 +156,18 @@ def _best_section(study: BetaStudy) -> Section:
     ]
     headings = [
         Heading(title=""),
-        *(Heading(title=m, format=Format.FOUR_PLACES, group="Mean cost, by") for m in MEASURES),
+        *(Heading(title=f"Mean cost,\nby {m}", format=Format.FOUR_PLACES) for m in MEASURES),
         *(
-            Heading(title=title, format=Format.COUNT, group="Populations that cost less by")
-            for title in (*MEASURES, "Neither")
+            Heading(title=f"Cheaper by\n{title}", format=Format.COUNT)
+            for title in (*MEASURES, "neither")
         ),
     ]
     blocks: list[Block] = [
         Charts(charts=[_cost_chart(study, group) for group in range(len(GROUPS))]),
         note(
             f"Means over the {BEST} best models by each measure. Here, costs are in misses for "
-            "each person in the group. “Neither” counts equal costs, and those that a tie decides."
+            "each person in the group. “Cheaper by” counts populations, and “neither” is for equal "
+            "costs or those that a tie decides."
         ),
     ]
     for name, group in product(CUTS, range(len(GROUPS))):
@@ -178,7 +185,7 @@ def _cost_chart(study: BetaStudy, group: int) -> Chart:
     for shade, (name, measure) in enumerate(product(CUTS, MEASURES)):
         costs = study.figure(name, measure).mean[:, group]
         means = [costs[rates == rate].mean() for rate in PREVALENCES]
-        title = f"{measure}, {'common' if name == 'cost' else 'own'} cut"
+        title = f"{measure}, {_SHORT[name]}"
         drawn.append(series(title, "main", PREVALENCES, means, shade=shade))
     return Chart(
         title=f"The {GROUPS[group]}'s expected cost",
@@ -189,28 +196,26 @@ def _cost_chart(study: BetaStudy, group: int) -> Chart:
 
 
 def _group_section(study: BetaStudy, group: int) -> Section:
-    blocks: list[Block] = [
-        note(
-            f"For each person in the {GROUPS[group]}: means over the {BEST} best models by pooled "
-            "AUROC, and by pooled AUPRC. “Ties” is the most that breaking ties and near ties "
-            "could move any of the row's figures."
-        )
-    ]
-    headings = [
-        Heading(title=measure, format=Format.FOUR_PLACES, group=title)
-        for title in ("Net benefit, by", "Expected cost, by")
-        for measure in MEASURES
-    ]
-    headings += [Heading(title="Ties", format=Format.FOUR_PLACES), Heading(title="Costs less")]
-    for name, words in CUTS.items():
+    headings, columns, moves = list(_POPULATION), [], []
+    for name, cut in _SHORT.items():
         figures = [study.figure(name, measure) for measure in MEASURES]
-        cheaper = np.array(study.cheaper(name))[:, :, group].T
-        moves = np.max([[f.most - f.mean, f.mean - f.least] for f in figures], axis=(0, 1))
-        rows = []
-        for index, one in enumerate(study.found):
-            costs = [figure.mean[index, group] for figure in figures]
-            benefits = [one.population.prevalences[group] - cost for cost in costs]
-            winner = MEASURES[cheaper[index].argmax()] if cheaper[index].any() else "Neither"
-            rows.append([*_named(one.population), *benefits, *costs, moves[index, group], winner])
-        blocks += [heading(capitalised(words)), Table.of([*_POPULATION, *headings], rows)]
-    return Section(title=capitalised(GROUPS[group]), blocks=blocks)
+        costs = [figure.mean[:, group] for figure in figures]
+        columns += [*(study.prevalences[:, group] - cost for cost in costs), *costs]
+        moves += [np.maximum(f.most - f.mean, f.mean - f.least)[:, group] for f in figures]
+        headings += [
+            Heading(title=f"{title},\n{cut},\nby {measure}", format=Format.FOUR_PLACES)
+            for title in ("Net benefit", "Cost")
+            for measure in MEASURES
+        ]
+    headings.append(Heading(title="Ties", format=Format.FOUR_PLACES))
+    columns.append(np.max(moves, axis=0))
+    rows = [
+        [*_named(one.population), *cells]
+        for one, cells in zip(study.found, np.transpose(columns), strict=True)
+    ]
+    key = (
+        f"For each person in the {GROUPS[group]}: means over the {BEST} best models by pooled "
+        "AUROC, and by pooled AUPRC. “Ties” is the most that breaking ties and near ties could "
+        "move any of the row's figures."
+    )
+    return Section(title=capitalised(GROUPS[group]), blocks=[note(key), Table.of(headings, rows)])
