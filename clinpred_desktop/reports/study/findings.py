@@ -37,7 +37,7 @@ def findings(study: BetaStudy) -> dict[str, list[str]]:
     """Under their headings."""
     groups = range(len(GROUPS))
     return {
-        f"In short: average cost under the {listed(SIZES)} best models": [
+        f"In short, at this w: average cost under the {listed(SIZES)} best models": [
             _in_short(study, name, group) for name in CUTS for group in groups
         ],
         "Prevalence and share": [_movement(study, measure) for measure in MEASURES],
