@@ -125,6 +125,47 @@ def large_sheet(app, window, path: Path) -> None:
     )
 
 
+def explorer(app, window, rows: int = 100_000) -> None:
+    """From a move of the mouse to the end of the paint, with each chart in turn."""
+    import numpy as np
+    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtTest import QTest
+
+    from clinpred_desktop.evaluation.binary import BinarySample
+    from clinpred_desktop.evaluation.follow_up import FollowUp
+    from clinpred_desktop.evaluation.performance import Basis, Evaluation
+    from clinpred_desktop.evaluation.survival import SurvivalSample
+    from clinpred_desktop.ui.thresholds.dialog import ExplorerDialog
+
+    random = np.random.default_rng(8)
+    risks = random.beta(1, 3, rows)
+    times, ends = random.exponential(-1 / np.log1p(-risks)), random.uniform(0, 3, rows)
+    samples = {
+        "yes or no": BinarySample(times <= 1, risks),
+        "time to event": SurvivalSample(FollowUp(np.minimum(times, ends), times <= ends), 1, risks),
+    }
+    for kind, sample in samples.items():
+        evaluation = Evaluation(Basis.EXTERNAL, "", {}, sample)
+        dialog = ExplorerDialog(window, window.session, None, evaluation, "invented", print)
+        Stalls(app).during(f"Open the explorer, {kind}", dialog.open, dialog.track.isEnabled)
+        for name, chart in dialog.charts.buttons.items():
+            chart.click()
+            taken, used = [], time.process_time()
+            QTest.mousePress(dialog.track, Qt.MouseButton.LeftButton, pos=QPoint(20, 40))
+            for x in range(30, 630, 6):
+                before, began = dialog.explorer.stop, time.perf_counter()
+                QTest.mouseMove(dialog.track, QPoint(x, 40))
+                for _ in range(2):  # The layout, then the paint.
+                    app.processEvents()
+                taken.append(1000 * (time.perf_counter() - began))
+                assert dialog.explorer.stop is not before
+            QTest.mouseRelease(dialog.track, Qt.MouseButton.LeftButton)
+            used = 1000 * (time.process_time() - used) / len(taken)
+            middle, slow = statistics.median(taken), statistics.quantiles(taken, n=20)[-1]
+            print(f"Drag, {name}: median {middle:.1f} ms, 95% {slow:.1f} ms, CPU {used:.1f} ms")
+        dialog.reject()
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["CLINPRED_HOME"] = scratch
@@ -155,6 +196,7 @@ def main() -> None:
         for method in METHODS:
             window.open_file(folder / f"{method}.clinpred")
             keys(app, window, method, dict.fromkeys(names, "1") | {"x1": "0.50"}, "x1")
+        explorer(app, window)
         for name in ("million.csv", "100k.xlsx"):
             large_sheet(app, window, folder / name)
         window.close()

@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clinpred_desktop.evaluation.binary import BinarySample
-from clinpred_desktop.evaluation.calibration import calibration_lines
 from clinpred_desktop.evaluation.performance import RiskSample
 from clinpred_desktop.evaluation.resamples import patients_among
-from clinpred_desktop.scoring.arrays import Flags, Floats, Ints, expit, logit, safe_logit
+from clinpred_desktop.scoring.arrays import Flags, Floats, Ints
 
 
 class TwoByTwo(NamedTuple):
@@ -74,11 +73,11 @@ class Cuts:
         used = np.flatnonzero(self.weights)
         risks, weights, events = self.risks[used], self.weights[used], self.events[used]
         last = np.append(np.flatnonzero(np.diff(risks)), len(risks) - 1)
-        totals = (
+        caught, alarms = (
             np.append(0, (weights * side).cumsum()[last]) / weights.sum()
             for side in (events, ~events)
         )
-        return np.append(np.inf, risks[last]), next(totals), next(totals)
+        return np.append(np.inf, risks[last]), caught, alarms
 
     @property
     def rate(self) -> float:
@@ -106,29 +105,6 @@ class Cuts:
         """The lowest cut that flags no more than this share. Infinite if even the highest does."""
         risks, caught, alarms = self.steps
         return float(risks[(caught + alarms).searchsorted(share + 1e-12, "right") - 1])
-
-    def recalibration(self) -> tuple[float, float]:
-        """An intercept and slope for the log odds. The slope is 1 where it could not be above 0."""
-        used = self.weights > 0
-        log_odds, events, weights = (
-            safe_logit(self.risks[used]),
-            self.events[used],
-            self.weights[used],
-        )
-        if events.all() or not events.any():
-            return 0.0, 1.0
-        [(intercept, slope)] = calibration_lines(events, log_odds[None], 1e-8, weights)
-        if slope > 0:
-            return float(intercept), float(slope)
-        shifts = np.linspace(-10, 10, 81)
-        return float(
-            np.interp(weights @ events, [weights @ expit(log_odds + s) for s in shifts], shifts)
-        ), 1.0
-
-    def after_recalibration(self, threshold: float) -> float:
-        """The cut on these risks that `threshold` comes to on the recalibrated ones."""
-        intercept, slope = self.recalibration()
-        return float(expit((logit(threshold) - intercept) / slope))
 
     @property
     def auc(self) -> float:

@@ -23,6 +23,7 @@ class Draft(Frozen):
     reading: Reading = Field(default_factory=Reading)
     name: str = ""
     bands: tuple[Band, ...] = ()
+    band_source: str = ""
 
 
 class Unfinished(Frozen):
@@ -42,7 +43,11 @@ def replayable(origin: Model | Run | Example) -> Draft:
             return Draft(recipe=origin.recipe, reading=origin.reading)
         recipe = origin.provenance.recipe | {"outcome": origin.outcome.model_dump(mode="json")}
         return Draft(
-            recipe=recipe, reading=origin.provenance.reading, name=origin.name, bands=origin.bands
+            recipe=recipe,
+            reading=origin.provenance.reading,
+            name=origin.name,
+            bands=origin.bands,
+            band_source=origin.band_source,
         )
     except ValidationError:
         raise UserError(

@@ -70,8 +70,8 @@ def test_a_fits_report_has_native_charts_and_keeps_text_as_text(clinpred, tmp_pa
     assert slope < apparent == pytest.approx(1)
     with zipfile.ZipFile(tmp_path / "r.xlsx") as archive:
         names = archive.namelist()
-    # Calibration, spread, ROC and decisions; two of stability; an effect plot for each input.
-    assert sum(name.startswith("xl/charts/chart") for name in names) == 8
+    # Calibration, spread, ROC; three of decisions; two of stability; one for each input.
+    assert sum(name.startswith("xl/charts/chart") for name in names) == 10
     assert "xl/media/image1.png" in names
     assert all(sheet.freeze_panes and sheet.page_setup.fitToHeight == 0 for sheet in book)
 

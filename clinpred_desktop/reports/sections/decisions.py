@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from clinpred_desktop.evaluation import survival_decisions, thresholds
 from clinpred_desktop.evaluation.binary import BinarySample
 from clinpred_desktop.evaluation.levels import LevelSample
@@ -20,11 +18,9 @@ from clinpred_desktop.evaluation.performance import (
 from clinpred_desktop.reports.content import (
     Block,
     Cell,
-    Chart,
     Charts,
     Format,
     Heading,
-    Scale,
     Section,
     Table,
     Text,
@@ -33,37 +29,11 @@ from clinpred_desktop.reports.content import (
     note,
     with_interval,
 )
-from clinpred_desktop.reports.plotting import series, top_risk
+from clinpred_desktop.reports.sections.costs import cost_blocks
 from clinpred_desktop.reports.sections.tables import predictions_used
+from clinpred_desktop.reports.threshold_charts import decision_chart, shown_rows
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.rounding import band_title
-from clinpred_desktop.scoring.ticks import round_step
-
-
-def decision_chart(rows: Sequence[AtAnyThreshold]) -> Chart:
-    rate = rows[0].treat_all * (1 - rows[0].threshold) + rows[0].threshold
-    end = min(0.9, top_risk([0.05, *(row.threshold for row in rows if row.flagged.estimate)]))
-    rows = [row for row in rows if row.threshold <= end]
-    x, top = [row.threshold for row in rows], top_risk([rate])
-    foot = -round_step(top, 6)
-    benefits = np.array([cells(row.net_benefit) for row in rows], dtype=float).clip(min=foot)
-    # Acting on all plunges; it stops at the foot of the chart, and does not run along it.
-    everyone = [row for row in rows if row.treat_all >= foot] or rows[:1]
-    return Chart(
-        title="Decision curve",
-        x=Scale(title="Threshold for action", high=end),
-        y=Scale(title="Net benefit", low=foot, high=top, format=Format.TWO_PLACES),
-        series=(
-            series("Act on no one", "reference", (0, x[-1]), (0, 0)),
-            series(
-                "Act on everyone",
-                "other",
-                [r.threshold for r in everyone],
-                [r.treat_all for r in everyone],
-            ),
-            series("Follow the model", "main", x, *benefits.T),
-        ),
-    )
 
 
 def risk_thresholds(model: Model | None) -> tuple[float, ...]:
@@ -85,7 +55,8 @@ def decision_sections(
     )
     if model and model.outcome.kind != "binary":
         about += f" Here the event is to {model.outcome.phrase}."
-    blocks: list[Block] = [Text(text=about), Charts(charts=(decision_chart(rows),))]
+    blocks: list[Block] = [Text(text=about), Charts(charts=(decision_chart(shown_rows(rows)),))]
+    blocks += cost_blocks(evaluation, sample, rows, [*chosen, *own])
     if model and model.has_bands:
         blocks += [heading("The model's bands"), band_table(model, evaluation)]
     return [Section(title="Decisions", blocks=blocks), _threshold_section(evaluation, rows)]

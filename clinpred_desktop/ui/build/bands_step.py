@@ -16,6 +16,7 @@ from clinpred_desktop.scoring.rules import Band
 from clinpred_desktop.ui.assess.canvases import Canvas
 from clinpred_desktop.ui.build.view_model import BuildViewModel
 from clinpred_desktop.ui.report.table import TableView
+from clinpred_desktop.ui.thresholds.dialog import ExplorerDialog
 from clinpred_desktop.ui.widgets import (
     STRETCH,
     Banner,
@@ -34,6 +35,7 @@ from clinpred_desktop.ui.widgets import (
 )
 from clinpred_desktop.values import tidy
 from clinpred_desktop.workflows.assess import parse_figure
+from clinpred_desktop.workflows.banding import Decision, with_threshold
 from clinpred_desktop.workflows.build import checked_bands
 
 _MOST_BANDS = 8
@@ -67,17 +69,20 @@ class BandsStep(QWidget):
         self.add = button(
             "Add a band", lambda: self._show_rows([*self._texts(), ("", "", "")]), "link", "plus"
         )
+        self.explore = button("Explore thresholds…", self._explore, icon="chart-line")
         self.problem = Banner()
+        self._reasons = Banner()
         self._bar = Canvas("The bands on a bar", risk_bar.HEIGHT)
         self._table = column()
         self._advice = label(role="muted")
         editor = card(
-            label("Bands and actions", "heading"),
+            row((label("Bands and actions", "heading"), 1), self.explore),
             self._advice,
             self._grid,
             row(self.add, STRETCH),
             self.problem,
             self._bar,
+            self._reasons,
         )
         source = (
             "Each patient's figure is from a fit that did not see them. Bands tuned to this "
@@ -93,10 +98,27 @@ class BandsStep(QWidget):
         build.finish_changed.connect(self._show_effects)
 
     def showEvent(self, _event: QShowEvent) -> None:
+        self._show_bands()
+
+    def _explore(self) -> None:
+        built = self._build.worded()
+        model = self._build.banded(built.model)
+
+        def adopt(decision: Decision) -> None:
+            self._build.adopt(with_threshold(model, decision))
+            self._show_bands()
+
+        # Not the held-out rows, which must take no part in any choice.
+        evaluation, data = built.fitted.evaluation, built.prepared.data.source
+        session = self._build.session
+        ExplorerDialog(self, session, model, evaluation, data, adopt, saved=False).open()
+
+    def _show_bands(self) -> None:
         if self._build.built and not self._build.bands_problem:
             model, mark = self._build.worded().model, self._build.session.mark
             self._outcome = outcome = model.outcome
             self._advice.setText(_ADVICE.get(outcome.kind) or _FOR_A_RISK.format(outcome.phrase))
+            self.explore.setVisible(outcome.kind not in _ADVICE)
             self._bar.setFixedHeight(risk_bar.bar_height(model))
             starts = (
                 "" if b.start is None else edge_text(model, b.start, unit=False)
@@ -167,8 +189,10 @@ class BandsStep(QWidget):
     def _show_effects(self) -> None:
         built = self._build.built
         self.problem.say(self._build.bands_problem, "warning")
+        self.explore.setEnabled(not self._build.bands_problem)
         if built and not self._build.bands_problem:
-            model = built.model.replace(bands=self._build.bands)
+            model = self._build.banded(built.model)
+            self._reasons.say(model.band_source, "hint")
             self._bar.draw(
                 lambda brush, area: risk_bar.paint_risk_bar(brush, area.width(), model, None, "")
             )

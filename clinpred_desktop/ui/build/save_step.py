@@ -54,7 +54,12 @@ class SaveStep(QWidget):
             icon="file-spreadsheet",
         )
         self.documents = documents_button(
-            self, build.session, self.message, self._settle, lambda: build.report_of(self._settled)
+            self,
+            build.session,
+            self.message,
+            self._settle,
+            lambda: build.report_of(self._settled),
+            lambda: build.sheet.source,
         )
         self._standing, self._facts = label(role="muted"), column()
         left = card(
@@ -81,7 +86,7 @@ class SaveStep(QWidget):
         if self._build.built:
             self.name.setText(self._build.name)
             self._rename(self._build.name)
-            model = self._build.worded().model.replace(bands=self._build.bands)
+            model = self._build.banded(self._build.worded().model)
             advice = (
                 f"The clinician will read {self._build.question.sentence} To put that into "
                 "plain words, go "

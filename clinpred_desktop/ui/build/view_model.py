@@ -22,6 +22,7 @@ from clinpred_desktop.ui.build.question_model import QuestionViewModel
 from clinpred_desktop.ui.jobs import Failed
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.workflows import drafts
+from clinpred_desktop.workflows.banding import reasons_that_hold, without_searches
 from clinpred_desktop.workflows.build import Built, build, checked_bands, usual_name
 from clinpred_desktop.workflows.drafts import Draft, Unfinished
 from clinpred_desktop.workflows.exports import keep_report
@@ -58,6 +59,7 @@ class BuildViewModel(QObject):
 
     def _begin(self, draft: Draft | None) -> None:
         self.name, self.bands = (draft.name, list(draft.bands)) if draft else ("", [])
+        self._band_source = without_searches(draft.band_source) if draft else ""
         self.bands_problem: UserError | None = None
         self.saved = False
 
@@ -65,6 +67,7 @@ class BuildViewModel(QObject):
         """Results never outlive the question that they answered."""
         self.fitting.cancel()
         self.built, self.chosen = None, None
+        self._band_source = without_searches(self._band_source)
         self.saved, self._fit_when_ready = False, False
         if not only_method:
             self.comparing.cancel()
@@ -173,7 +176,8 @@ class BuildViewModel(QObject):
         table, source, recipe = self.sheet.table, self.sheet.source, self.question.recipe
         if table is None or not isinstance(source, Path):
             return
-        draft = Draft(recipe=recipe, name=self.name, bands=self.bands) if recipe else None
+        finish = {"name": self.name, "bands": self.bands, "band_source": self._band_source}
+        draft = Draft(recipe=recipe, **finish) if recipe else None
         kept = drafts.without_cells(table, draft)
         work = Unfinished(
             path=str(source.resolve()), layout=self.sheet.layout, reading=kept, draft=draft
@@ -193,11 +197,21 @@ class BuildViewModel(QObject):
         )
         self.finish_changed.emit()
 
+    def adopt(self, model: Model) -> None:
+        """Its bands, and the reasons for them."""
+        self._band_source, self.saved = model.band_source, False
+        self.set_bands(list(model.bands))
+
+    def banded(self, model: Model) -> Model:
+        model = model.replace(bands=self.bands, band_source=self._band_source)
+        return model.replace(band_source=reasons_that_hold(model))
+
     def finished(self) -> Built:
         """The fit with its name and bands. Raises if either is unfit."""
         if self.bands_problem:
             raise self.bands_problem
-        return self.worded().finished(self.name, self.bands)
+        built = self.worded().finished(self.name, self.bands)
+        return replace(built, model=self.banded(built.model))
 
     def worded(self) -> Built:
         assert self.built is not None

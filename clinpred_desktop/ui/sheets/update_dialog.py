@@ -16,6 +16,7 @@ from clinpred_desktop.ui.report.documents import documents_button
 from clinpred_desktop.ui.report.sections import block_item
 from clinpred_desktop.ui.report.viewer import ReportDialog
 from clinpred_desktop.ui.session import Session
+from clinpred_desktop.ui.thresholds.opening import can_explore, explore_validated
 from clinpred_desktop.ui.widgets import (
     STRETCH,
     button,
@@ -127,11 +128,18 @@ class ResultDialog(ReportDialog):
         self.updating = updating
         updating.clicked.connect(self._update)
         updating.setVisible(validated.model is not None)
+        if can_explore(validated):
+            self.exploring = button("Explore thresholds…", self._explore)
+            self.beside.insertWidget(0, self.exploring)
         if model := validated.model:
             self.documents = documents_button(
                 self, session, self.problem, lambda: model, source=lambda: source
             )
             self.beside.addWidget(self.documents)
+
+    def _explore(self) -> None:
+        dialog = explore_validated(self, self._session, self._validated, self._shown)
+        dialog.accepted.connect(self.accept)
 
     def _update(self) -> None:
         validated = self._validated
