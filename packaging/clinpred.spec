@@ -12,9 +12,10 @@ analysis = Analysis(
     datas=[(str(ROOT / "resources"), "clinpred_desktop/resources")],
     # Places and commands are imported by name, and pyreadstat's imports are compiled in.
     hiddenimports=[*collect_submodules("clinpred_desktop"), *collect_submodules("pyreadstat")],
+    hooksconfig={"matplotlib": {"backends": ["Agg"]}},
     # readline is GPL. The others are only reached by optional imports that ClinPred never takes.
     excludes=[
-        *("readline", "tkinter", "matplotlib", "PySide6.QtNetwork"),
+        *("readline", "tkinter", "PySide6.QtNetwork"),
         *("pytest", "hypothesis", "mypy", "pydantic.mypy", "rich", "pygments", "setuptools"),
     ],
 )

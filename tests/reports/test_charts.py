@@ -35,7 +35,7 @@ def test_users_text_stays_text_in_a_saved_chart():
 def test_the_key_is_whole_and_covers_no_point(names, width, drawn):
     picture = ChartPicture(chart_of(names), width, 330)
     Drawing("", width, 330, picture.paint).png(1)
-    key = drawn[1 : 1 + len(names)]
+    key = drawn[-len(names) :]
     assert [line.text for line in key] == names
     for line in key:
         assert line.y - MARGIN + 6 <= picture.plot.top()

@@ -21,6 +21,7 @@ from clinpred_desktop.reports.comparison import (
     verdict,
 )
 from clinpred_desktop.reports.content import Block, Charts, Heading, Table, Text, heading, note
+from clinpred_desktop.reports.pictures.chart import load_charts
 from clinpred_desktop.ui.build.view_model import BuildViewModel
 from clinpred_desktop.ui.report.sections import block_item
 from clinpred_desktop.ui.report.table import TableView
@@ -171,6 +172,7 @@ class CompareStep(QWidget):
 
 def _shown(found: Comparison, threshold: float | None, *, busy: bool) -> _Shown:
     """The report has every interval. Here there is room for those that decide."""
+    load_charts()
 
     def unwanted(head: Heading) -> bool:
         minor = head.group.startswith(("Calibration", "Net benefit")) and head.title != "Estimate"

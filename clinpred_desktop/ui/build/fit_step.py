@@ -12,6 +12,7 @@ from clinpred_desktop.reports.content import Chart, Charts, Section, Table
 from clinpred_desktop.reports.measures import Measure, leading, measure
 from clinpred_desktop.reports.model_facts import JUDGMENT, method_text, rows_text
 from clinpred_desktop.reports.model_report import leading_chart, performance_sections
+from clinpred_desktop.reports.pictures.chart import load_charts
 from clinpred_desktop.reports.plain_words import BASES, reading
 from clinpred_desktop.reports.sections.checks import fit_sections
 from clinpred_desktop.reports.sections.effects import (
@@ -187,6 +188,7 @@ class DependencePicker(QWidget):
 
 
 def _figures(built: Built) -> _Figures:
+    load_charts()
     model, evaluation = built.model, built.evaluation
     sections = [
         *performance_sections(model, evaluation),

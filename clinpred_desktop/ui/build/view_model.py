@@ -14,6 +14,7 @@ from clinpred_desktop.fitting.comparison import Comparison, Entry, compare
 from clinpred_desktop.fitting.recipe import REFITS
 from clinpred_desktop.library.library import LocalCheck
 from clinpred_desktop.reports.content import Report
+from clinpred_desktop.reports.pictures.chart import load_charts
 from clinpred_desktop.reports.plain_words import reading
 from clinpred_desktop.scoring import model_file
 from clinpred_desktop.scoring.model import Model
@@ -115,6 +116,7 @@ class BuildViewModel(QObject):
                 record_comparison(history, prepared, found)
             return found
 
+        self.session.workers.general.submit(load_charts)
         self.comparing.start(work, self._show_comparison, self.failed.emit)
         self._show_comparison(None)
 
@@ -153,6 +155,7 @@ class BuildViewModel(QObject):
                 record_fit(history, built)
             return open_test(history, built) if tested else built
 
+        self.session.workers.general.submit(load_charts)
         self.fitting.start(work, self._fitted, self.failed.emit)
 
     def open_test(self) -> None:

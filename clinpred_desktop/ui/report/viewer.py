@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from clinpred_desktop.files import check_writable
 from clinpred_desktop.reports.content import Report
+from clinpred_desktop.reports.pictures.chart import load_charts
 from clinpred_desktop.ui.dialogs import WORKBOOK, Dialog, ask_save
 from clinpred_desktop.ui.jobs import Job, JobBar
 from clinpred_desktop.ui.report.sections import SectionTabs
@@ -70,6 +71,7 @@ class ReportDialog(Dialog):
             ),
         )
         self.cancel.setText("Close")
+        session.workers.general.submit(load_charts)
 
     def submit(self) -> None:
         report = self._report
