@@ -1,7 +1,9 @@
 """Keeping a report in the library, and writing it to a file."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -11,20 +13,38 @@ from clinpred_desktop.library.library import Library
 from clinpred_desktop.reports.content import Report
 from clinpred_desktop.scoring.model import Model
 
+if TYPE_CHECKING:
+    from clinpred_desktop.reports.pictures.files import Drawing
+
 
 def check_report_path(path: Path, *sources: Path) -> None:
-    if path.suffix.lower() != ".xlsx":
+    if path.suffix.lower() not in (".xlsx", ".pdf"):
         raise UserError(
-            f"A report is an Excel workbook, and {path.name} is not.", "End the name with .xlsx."
+            f"A report is an Excel workbook or a PDF, and {path.name} is neither.",
+            "End the name with .xlsx or .pdf.",
         )
     check_writable(path, *sources)
 
 
 def save_report(report: Report, path: Path) -> None:
-    from clinpred_desktop.reports import excel
-
+    """The name's ending chooses the format."""
     check_report_path(path)
-    write_atomically(path, excel.to_bytes(report))
+    if path.suffix.lower() == ".pdf":
+        from clinpred_desktop.reports.pdf import to_bytes
+    else:
+        from clinpred_desktop.reports.excel import to_bytes
+    write_atomically(path, to_bytes(report))
+
+
+def save_drawing(drawing: "Drawing", path: Path) -> None:
+    formats: dict[str, Callable[[], bytes]] = {
+        ".png": drawing.png,
+        ".svg": drawing.svg,
+        ".pdf": drawing.pdf,
+    }
+    if path.suffix.lower() not in formats:
+        raise UserError(f"{path.name} is not a picture.", "End the name with .png, .svg or .pdf.")
+    write_atomically(path, formats[path.suffix.lower()]())
 
 
 def keep_report(library: Library, model: Model, report: Report) -> None:

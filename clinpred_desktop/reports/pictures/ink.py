@@ -112,6 +112,8 @@ def typeface(size: int, *, bold: bool = False) -> QFont:
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     # Unhinted, text has the same width on the screen, in a PDF and in an enlarged image.
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    # Inter's alternative glyphs stand for no letter in a PDF, so a copied "-0.15" would be "0.15".
+    font.setFeature(QFont.Tag("calt"), 0)
     return font
 
 
@@ -123,6 +125,8 @@ def text_width(text: str, size: int, *, bold: bool = False) -> float:
 class Brush:
     def __init__(self, painter: QPainter, ink: Ink) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        # Or a line that starts with an Arabic name would have its figures in reverse order.
+        painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         self.painter, self.ink = painter, ink
         self._fonts: dict[tuple[int, bool], tuple[QFont, QFontMetricsF]] = {}
 

@@ -21,10 +21,10 @@ from clinpred_desktop.reports.comparison import (
     verdict,
 )
 from clinpred_desktop.reports.content import Block, Charts, Heading, Table, Text, heading, note
+from clinpred_desktop.reports.pictures.chart import load_charts
 from clinpred_desktop.ui.build.view_model import BuildViewModel
 from clinpred_desktop.ui.report.sections import block_item
 from clinpred_desktop.ui.report.table import TableView
-from clinpred_desktop.ui.report.viewer import load_charts
 from clinpred_desktop.ui.widgets import (
     STRETCH,
     Banner,

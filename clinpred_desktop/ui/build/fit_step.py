@@ -12,6 +12,7 @@ from clinpred_desktop.reports.content import Chart, Charts, Section, Table
 from clinpred_desktop.reports.measures import Measure, leading, measure
 from clinpred_desktop.reports.model_facts import JUDGMENT, method_text, rows_text
 from clinpred_desktop.reports.model_report import leading_chart, performance_sections
+from clinpred_desktop.reports.pictures.chart import load_charts
 from clinpred_desktop.reports.plain_words import BASES, reading
 from clinpred_desktop.reports.sections.checks import fit_sections
 from clinpred_desktop.reports.sections.effects import (
@@ -22,9 +23,9 @@ from clinpred_desktop.reports.sections.effects import (
 from clinpred_desktop.scoring.estimate import Estimate
 from clinpred_desktop.ui.build.view_model import BuildViewModel
 from clinpred_desktop.ui.dialogs import confirm
+from clinpred_desktop.ui.report.chart import ChartView
 from clinpred_desktop.ui.report.sections import SectionTabs, block_item
 from clinpred_desktop.ui.report.table import TableView
-from clinpred_desktop.ui.report.viewer import load_charts
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.ui.widgets import (
     STRETCH,
@@ -106,8 +107,6 @@ class FitStep(QWidget):
         self._job.start(lambda _: _figures(built), self._show_figures, self._build.failed.emit)
 
     def _show_figures(self, figures: _Figures) -> None:
-        from clinpred_desktop.ui.report.chart import ChartView
-
         self.chart = ChartView(figures.chart, 260)
         self._chart.addWidget(self.chart)
         if figures.effects:

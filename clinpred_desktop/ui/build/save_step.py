@@ -10,6 +10,7 @@ from clinpred_desktop.reports.model_facts import model_facts
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.ui.build.view_model import BuildViewModel
 from clinpred_desktop.ui.dialogs import MODEL, ask_save
+from clinpred_desktop.ui.report.documents import documents_button
 from clinpred_desktop.ui.report.viewer import export_report
 from clinpred_desktop.ui.widgets import (
     STRETCH,
@@ -48,9 +49,17 @@ class SaveStep(QWidget):
             "Save as a file…", lambda: self._attempt(self._save_file), icon="download"
         )
         self.export = button(
-            "Export the report to Excel…",
+            "Export the report to Excel or PDF…",
             lambda: self._attempt(self._export),
             icon="file-spreadsheet",
+        )
+        self.documents = documents_button(
+            self,
+            build.session,
+            self.message,
+            self._settle,
+            lambda: build.report_of(self._settled),
+            lambda: build.sheet.source,
         )
         self._standing, self._facts = label(role="muted"), column()
         left = card(
@@ -61,6 +70,7 @@ class SaveStep(QWidget):
             self.use,
             self.to_file,
             self.export,
+            self.documents,
             self.message,
             STRETCH,
             width=400,
@@ -76,7 +86,7 @@ class SaveStep(QWidget):
         if self._build.built:
             self.name.setText(self._build.name)
             self._rename(self._build.name)
-            model = self._build.worded().model.replace(bands=self._build.bands)
+            model = self._build.banded(self._build.worded().model)
             advice = (
                 f"The clinician will read {self._build.question.sentence} To put that into "
                 "plain words, go "
@@ -91,6 +101,11 @@ class SaveStep(QWidget):
                 "a lead approves it in Models."
             )
             self._standing.setText(f"{standing} It holds no patient rows.")
+
+    def _settle(self) -> Model:
+        """The name and bands are read here, and not by the worker, while they may be changing."""
+        self._settled = self._build.finished()
+        return self._settled.model
 
     def _rename(self, name: str) -> None:
         self._build.name = name

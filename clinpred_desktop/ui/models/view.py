@@ -16,6 +16,7 @@ from clinpred_desktop.ui.account.gate import when_signed_in
 from clinpred_desktop.ui.dialogs import MODEL, Dialog, ask_open, ask_save, confirm
 from clinpred_desktop.ui.models.govern import VERBS, BaseRateDialog, StatusDialog
 from clinpred_desktop.ui.models.view_model import LibraryViewModel
+from clinpred_desktop.ui.report.documents import documents_button
 from clinpred_desktop.ui.report.viewer import ReportDialog
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.ui.widgets import (
@@ -76,21 +77,33 @@ class ModelsView(QWidget):
         self.updating = button("Update…", self._update)
         self.govern = _listing_button("Status", "shield-check", self._statuses)
         self.more = _listing_button("More", "settings-2", self._further)
+        self.documents = documents_button(self, session, self.message, lambda: library.current)
         self.judge = button(
             "Judge a risk or score column…", self._judge_column, icon="flask-conical"
         )
         self.type_in = button("Type in a model…", self._type_in, icon="pencil")
         self.add = button("Import a model…", self._import, icon="upload")
+        self.study = button("Simulation study…", self._simulate, "quiet")
         self._right = card(
             row((self._name, 1), self.favourite, self.status),
-            row(self.use, self.validate, self.updating, self.govern, self.more, STRETCH),
+            row(
+                self.use,
+                self.validate,
+                self.updating,
+                self.documents,
+                self.govern,
+                self.more,
+                STRETCH,
+            ),
             self.message,
             (scrolling(self._details), 1),
             spacing=14,
             margin=20,
         )
         body = row(card(self.search, self.list, width=350, margin=8), (self._right, 1), spacing=10)
-        header = row(caption("Models", "title"), STRETCH, self.judge, self.type_in, self.add)
+        header = row(
+            caption("Models", "title"), STRETCH, self.study, self.judge, self.type_in, self.add
+        )
         self.setLayout(column(header, self._problems, (body, 1), spacing=10, margin=12))
         self.setFocusProxy(self.search)
         library.changed.connect(self._show_list)
@@ -254,6 +267,11 @@ class ModelsView(QWidget):
         from clinpred_desktop.ui.sheets.validate_dialog import ValidateDialog
 
         ValidateDialog(self, self._session, None, self._show_version).open()
+
+    def _simulate(self) -> None:
+        from clinpred_desktop.ui.models.study_dialog import StudyDialog
+
+        StudyDialog(self, self._session).open()
 
     def _update(self) -> None:
         from clinpred_desktop.ui.sheets.validate_dialog import UpdateDataDialog
