@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.colors import to_hex
 from matplotlib.font_manager import FontProperties
@@ -89,7 +90,7 @@ class Recorder(RendererBase):
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         if (dashes := gc.get_dashes()[1]) is not None:
-            pen.setDashPattern([length / width for length in dashes])  # type: ignore[union-attr,operator]
+            pen.setDashPattern((np.asarray(dashes) / width).tolist())
         return pen
 
 

@@ -43,10 +43,7 @@ def levels_calibration_chart(outcome: LevelsOutcome, sample: LevelSample) -> Cha
 
 
 def confusion_table(outcome: LevelsOutcome, sample: LevelSample) -> Table:
-    counts = [
-        Heading(title=level, format=Format.COUNT, group="Likeliest level")
-        for level in outcome.levels
-    ]
+    counts = [Heading(title=f"Likeliest: {level}", format=Format.COUNT) for level in outcome.levels]
     rows = zip(outcome.levels, sample.confusion.tolist(), strict=True)
     return Table.of([Heading(title="Level seen"), *counts], ([level, *row] for level, row in rows))
 
