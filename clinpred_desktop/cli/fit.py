@@ -3,10 +3,12 @@
 import math
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from clinpred_desktop.cli.output import Output, as_json, measure_lines
 from clinpred_desktop.cli.recipes import bands_from, recipe_from
 from clinpred_desktop.cli.sheets import open_table, questions_as_options
+from clinpred_desktop.cli.subgroups import asked_in, subgroup_json, subgroup_lines
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.files import check_writable
 from clinpred_desktop.fitting.effects import effects
@@ -15,6 +17,7 @@ from clinpred_desktop.library.examples import example_at
 from clinpred_desktop.reports.model_facts import JUDGMENT, method_text, rows_text
 from clinpred_desktop.reports.plain_words import reading
 from clinpred_desktop.reports.sections.effects import effect_name
+from clinpred_desktop.reports.subgroup_words import flag_texts
 from clinpred_desktop.scoring import model_file
 from clinpred_desktop.scoring.estimate import Estimate
 from clinpred_desktop.scoring.rules import Band
@@ -22,6 +25,7 @@ from clinpred_desktop.workflows.build import Built, build
 from clinpred_desktop.workflows.clinic import Clinic
 from clinpred_desktop.workflows.enough import Enough, enough_to_build
 from clinpred_desktop.workflows.exports import check_report_path, save_report
+from clinpred_desktop.workflows.grouping import groupings_of
 from clinpred_desktop.workflows.preparing import Prepared, prepare
 from clinpred_desktop.workflows.runs import open_test, record_fit
 
@@ -30,7 +34,10 @@ def run(options: Namespace) -> Output:
     prepared = prepared_from(options, options.method)
     bands = bands_from(options.band, prepared.recipe.outcome)
     check_tuning(options)
-    return kept(build(prepared), options, options.name, bands, options.expect)
+    asked = asked_in(options, prepared.table)
+    with questions_as_options():  # So that a slip is found before the wait.
+        groupings_of(prepared.table, prepared.positions, prepared.recipe.outcome, asked.by)
+    return kept(replace(build(prepared), asked=asked), options, options.name, bands, options.expect)
 
 
 def check_tuning(options: Namespace) -> None:
@@ -79,6 +86,7 @@ def kept(
     if prepared.test:
         built = open_test(clinic.history, built)
     model, evaluation, origin = built.model, built.fitted.evaluation, built.model.provenance
+    subgroups = built.subgroups
     model_file.save(model, options.out)
     if options.report:
         save_report(built.report(clinic.status(model)), options.report)
@@ -96,6 +104,7 @@ def kept(
             else []
         ),
         *reading(built.evaluation),
+        *subgroup_lines(subgroups),
         f"{enough.text} {enough.assumption}",
         f"Saved {options.out}, as a draft.",
     ]
@@ -124,9 +133,11 @@ def kept(
         },
         "sample_size": size_json(enough),
         "fingerprint": model.fingerprint,
+        **subgroup_json(subgroups),
     }
     warnings += [JUDGMENT] * model.outcome.judgment
-    return Output(lines, data, [*built.warnings, *prepared.row_notes, *evaluation.notes, *warnings])
+    first = [*flag_texts(subgroups), *built.warnings, *prepared.row_notes, *evaluation.notes]
+    return Output(lines, data, first + warnings)
 
 
 def _size_text(size: Estimate, kind: str) -> str:

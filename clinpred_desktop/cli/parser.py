@@ -50,6 +50,7 @@ def make_parser() -> ArgumentParser:
 
     fit = command("fit", "Fit and validate a model.")
     _recipe_options(fit)
+    _subgroup_options(fit)
     fit.add_argument("--method", metavar="NAME", help="by default, the outcome's plain regression")
     fit.add_argument("--out", type=Path, required=True, metavar="MODEL.clinpred")
 
@@ -92,6 +93,7 @@ def make_parser() -> ArgumentParser:
     _many(validate, "--score-column", "COL:higher|lower", "a raw score, and which way is the event")
     _many(validate, "--threshold", "P", "as in 0.2 or 20%%, or a raw score's own value")
     validate.add_argument("--report", type=Path, metavar="FILE", help="an .xlsx or .pdf file")
+    _subgroup_options(validate)
     _local_options(validate)
 
     recalibrate = command("recalibrate", "Update a model to a sheet, or to --base-rate alone.")
@@ -129,6 +131,16 @@ def make_parser() -> ArgumentParser:
 
     command("self-test", "Load, fit, score, record and export, in a scratch folder.")
     return parser
+
+
+def _subgroup_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("subgroups")
+    _many(group, "--subgroup", "COL[:CUTS][*COL]", "as in sex, age:60,70,80 or “sex*age”")
+    group.add_argument(
+        "--cost-ratio", metavar="W", help="a false alarm's over a miss's; else from the threshold"
+    )
+    _many(group, "--group-share", "GROUP=P", "try another mix, as in “sex F=30%%”")
+    _many(group, "--group-rate", "GROUP=P", "try another base rate in a group")
 
 
 def _import_options(parser: ArgumentParser) -> None:

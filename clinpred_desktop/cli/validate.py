@@ -12,6 +12,7 @@ from clinpred_desktop.cli.sheets import (
     questions_as_options,
     split_at_column,
 )
+from clinpred_desktop.cli.subgroups import asked_in, subgroup_json, subgroup_lines
 from clinpred_desktop.errors import UserError
 from clinpred_desktop.evaluation.levels import EACH_PART, LevelSample
 from clinpred_desktop.evaluation.markers import Marker
@@ -22,6 +23,7 @@ from clinpred_desktop.reports.model_report import checked_on
 from clinpred_desktop.reports.plain_words import BASES, reading
 from clinpred_desktop.reports.sections.decisions import risk_thresholds
 from clinpred_desktop.reports.sections.side_by_side import Rival
+from clinpred_desktop.reports.subgroup_words import flag_texts
 from clinpred_desktop.reports.verdict import verdict_on
 from clinpred_desktop.scoring.rounding import threshold_text
 from clinpred_desktop.spreadsheets.table import Table
@@ -55,6 +57,7 @@ def run(options: Namespace) -> Output:
     cuts = [parse(text) for text in options.threshold]
     with questions_as_options():
         validated = validate(table, subjects, request_from(model, table, options))
+        validated = validated.by_subgroup(asked_in(options, table, cuts))
     if options.report:
         save_report(validated.report(clinic.status(model) if model else None, cuts), options.report)
     validated.note_in(clinic.library)
@@ -74,10 +77,14 @@ def run(options: Namespace) -> Output:
         "measures": as_json(evaluation.headline),
     }
     own = _of_marker(marker) if marker else _of_predictions(validated, cuts)
-    for more_lines, more_data in (own, _of_rivals(validated.rivals[1:])):
+    found = validated.subgroups
+    by_group = subgroup_lines(found), subgroup_json(found)
+    for more_lines, more_data in (own, _of_rivals(validated.rivals[1:]), by_group):
         lines, data = lines + more_lines, data | more_data
     judgment = [JUDGMENT] * bool(model and model.outcome.judgment)
-    return Output(lines, data, [*validated.warnings, *evaluation.notes, *judgment])
+    return Output(
+        lines, data, [*flag_texts(found), *validated.warnings, *evaluation.notes, *judgment]
+    )
 
 
 def _score_column(table: Table, text: str) -> ScoreColumn:

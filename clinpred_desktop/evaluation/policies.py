@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from clinpred_desktop.evaluation.cuts import Cuts, common_cut
+from clinpred_desktop.evaluation.lines import LOGISTIC, Line, Lines, RiskLink
 from clinpred_desktop.evaluation.resamples import clustered_mean
 from clinpred_desktop.scoring.arrays import Floats
 from clinpred_desktop.scoring.estimate import Estimate
@@ -30,8 +31,8 @@ class Policies:
     common: Policy
     own_cut: Policy
     recalibrated: Policy
-    intercept: float
-    slope: float
+    line: Line  # The recalibration, from all the rows.
+    covariance: Floats
 
 
 def flagged_out_of_fold(cuts: Cuts, rule: Rule, seed: int = 1) -> Floats:
@@ -53,27 +54,34 @@ def row_costs(cuts: Cuts, flagged: Floats, weight: float) -> Floats:
     return cuts.weights / cuts.weights.mean() * np.where(cuts.events, 1 - flagged, weight * flagged)
 
 
-def policies(cuts: Cuts, weight: float, seed: int = 1) -> Policies | None:
-    """None where there are too few events to tell."""
+def policies(
+    cuts: Cuts, weight: float, link: RiskLink = LOGISTIC, seed: int = 1
+) -> Policies | None:
+    """None where there are too few events to tell. It recalibrates on the model's own `link`."""
     known = cuts.events[cuts.weights > 0]
     if min(known.sum(), (~known).sum()) < FEWEST_FOR_A_POLICY:
         return None
     common = common_cut(weight)
     usual = row_costs(cuts, (cuts.risks >= common) + 0.0, weight)
+    lines = Lines.of(cuts.risks, cuts.events, cuts.weights, link)
+
+    def own_cut(some: Cuts) -> float:
+        """Rounded, so that the cut that is judged is the one that a clinician would be shown."""
+        return float(f"{some.least_cost(weight):.3g}")
+
+    def recalibrated_cut(some: Cuts) -> float:
+        line = replace(lines, weights=some.weights).recalibration()
+        return float(link.apply((link.invert(np.array(common)) - line.intercept) / line.slope))
 
     def judged(cut: float, costs: Floats) -> Policy:
-        figures = (
-            clustered_mean(costs, cuts.patients, 0),
-            clustered_mean(usual - costs, cuts.patients),
-        )
-        return Policy(cut, *figures, cuts.at(cut).cost(weight))
+        cost = clustered_mean(costs, cuts.patients, 0)
+        saving = clustered_mean(usual - costs, cuts.patients)
+        return Policy(cut, cost, saving, float(cuts.at(cut).cost(weight)))
 
-    rules: list[Rule] = [
-        lambda some: some.least_cost(weight),
-        lambda some: some.after_recalibration(common),
-    ]
     own, recalibrated = (
         judged(rule(cuts), row_costs(cuts, flagged_out_of_fold(cuts, rule, seed), weight))
-        for rule in rules
+        for rule in (own_cut, recalibrated_cut)
     )
-    return Policies(judged(common, usual), own, recalibrated, *cuts.recalibration())
+    line = lines.recalibration()
+    covariance = lines.covariance(line, cuts.patients)
+    return Policies(judged(common, usual), own, recalibrated, line, covariance)

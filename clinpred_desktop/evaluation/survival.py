@@ -114,20 +114,24 @@ class SurvivalSample:
     def measures(self) -> dict[str, Estimate]:
         observed, patients, losses = self.kaplan_meier, self.patients, self.losses()
         c, on_c = concordance.harrell_c_influence(self.follow_up, self._ranks)
-        auc, brier = self._auc(observed.censoring_weights), float(losses.mean())
-        on_auc = concordance.auc_influence(auc, self._ranks, self.had_event, observed)
+        brier = float(losses.mean())
         on_brier = (observed.through_censoring(losses) - brier) / len(self)
         ratio = observed.risk / (float(self.risks.mean()) or math.nan)
         return {
             "c_index": wald(c, standard_error(on_c, patients), 0, 1),
-            "auc": wald(auc, standard_error(on_auc, patients), 0, 1),
-            "calibration_slope": self._slope(),
+            "auc": self.auc(),
+            "calibration_slope": self.slope(),
             "oe_ratio": log_wald(ratio, observed.error(patients) / (observed.risk or math.nan)),
             "ici": self.curve().ici,
             "brier": wald(brier, standard_error(on_brier, patients), 0, 1),
         }
 
-    def _slope(self) -> Estimate:
+    def auc(self) -> Estimate:
+        auc = self._auc(self.kaplan_meier.censoring_weights)
+        on_auc = concordance.auc_influence(auc, self._ranks, self.had_event, self.kaplan_meier)
+        return wald(auc, standard_error(on_auc, self.patients), 0, 1)
+
+    def slope(self) -> Estimate:
         line = PartialLikelihood(self.linear_predictor[:, None], self.follow_up)
         found = maximise(line, line.scales)
         if math.isnan(found.log_likelihood):

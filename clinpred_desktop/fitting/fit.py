@@ -32,6 +32,7 @@ from clinpred_desktop.fitting.validation import (
     Validated,
     validate,
 )
+from clinpred_desktop.scoring.arrays import Ints
 from clinpred_desktop.scoring.estimate import Estimate, Figures
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.outcomes import NumberOutcome, Outcome, UnorderedOutcome
@@ -52,6 +53,7 @@ class Fit:
     tuned: Tuned | None
     assumption: Assumption | None
     movement: Movement | None
+    judged_rows: Ints  # Those of the cohort that the evaluation's sample holds.
 
 
 def fit(
@@ -92,7 +94,13 @@ def _fit(
         notes=(*estimated.notes, *cautions(study, assumption)),
     )
     return Fit(
-        model.replace(provenance=origin), evaluation, study, estimated.tuned, assumption, movement
+        model.replace(provenance=origin),
+        evaluation,
+        study,
+        estimated.tuned,
+        assumption,
+        movement,
+        validated.folds.first[0],
     )
 
 

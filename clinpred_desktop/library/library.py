@@ -28,6 +28,7 @@ class LocalCheck(Frozen):
     verdict: str
     internal: bool = False  # On the rows that built it.
     standing: str = ""  # In place of "Validated here", where it did not pass.
+    subgroups: tuple[tuple[str, ...], ...] = ()  # Headings, and then a row for each group.
 
 
 class Library:

@@ -13,7 +13,7 @@ from clinpred_desktop.scoring.arrays import Z95
 from clinpred_desktop.scoring.estimate import Estimate
 from clinpred_desktop.wording import count, listed
 
-Code = Literal["fit", "recalibrate", "fails", "too-few", "ranks", "apparent"]
+Code = Literal["fit", "recalibrate", "fails", "too-few", "ranks", "apparent", "uneven"]
 _TITLES: dict[Code, str] = {
     "fit": "Fit for use here",
     "recalibrate": "Ranks patients usefully, but needs recalibrating",

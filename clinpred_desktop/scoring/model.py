@@ -124,6 +124,8 @@ class Model(Frozen):
         if isinstance(predictor, FormulaPredictor) and not cases.keys() >= set(names):
             cases = {**cases, **predictor.values(cases)}
         levels = {item.name: item.levels for item in self.inputs if isinstance(item, CategoryInput)}
+        # An imputed category is a share of each level, and a rule goes by the likeliest.
+        cases = {n: v.argmax(axis=1) + 0.0 if v.ndim == 2 else v for n, v in cases.items()}
         found = compiled(condition, {name: levels.get(name, ()) for name in cases})(cases)
         return np.sign(np.abs(found)) + np.zeros(size_of(cases))
 

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from clinpred_desktop.errors import Progress, UserError, unwatched
+from clinpred_desktop.evaluation.breakdown import Breakdown
 from clinpred_desktop.evaluation.performance import Evaluation
 from clinpred_desktop.fitting.comparison import Comparison, Entry
 from clinpred_desktop.fitting.fit import Fit, fit, stored
@@ -17,6 +19,7 @@ from clinpred_desktop.reports.content import Report
 from clinpred_desktop.reports.model_report import build_report
 from clinpred_desktop.reports.sections.checks import fit_sections
 from clinpred_desktop.reports.sections.participants import participants_section
+from clinpred_desktop.reports.sections.subgroups import with_subgroups
 from clinpred_desktop.scoring.model import MOST_BANDS, Model
 from clinpred_desktop.scoring.outcomes import (
     BinaryOutcome,
@@ -29,6 +32,7 @@ from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.values import fold, match_level, tidy
 from clinpred_desktop.wording import capitalised, listed
 from clinpred_desktop.workflows.preparing import Prepared
+from clinpred_desktop.workflows.subgroups import NOT_ASKED, Asked, Judged, break_down
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,20 @@ class Built:
     prepared: Prepared
     comparison: Comparison | None = None  # From which its method was chosen.
     test: Evaluation | None = None
+    asked: Asked = NOT_ASKED
+
+    @property
+    def judged(self) -> Judged:
+        prepared = self.prepared
+        positions = (
+            prepared.test_positions if self.test else prepared.positions[self.fitted.judged_rows]
+        )
+        return Judged(self.evaluation, prepared.table, positions, self.model.outcome, self.model)
+
+    @cached_property
+    def subgroups(self) -> Breakdown | None:
+        """Slow enough to want a worker."""
+        return break_down(self.judged, self.asked)
 
     @property
     def evaluation(self) -> Evaluation:
@@ -67,9 +85,8 @@ class Built:
         data, cohort, model = self.prepared.data, self.prepared.cohort, self.model
         cases = {item.name: cohort.cases[item.name] for item in model.inputs}
         further.append(participants_section(data, model.outcome, cohort, model.inputs, cases))
-        return build_report(
-            self.model, status, self.evaluation, data, self.warnings, further=further
-        )
+        report = build_report(model, status, self.evaluation, data, self.warnings, further=further)
+        return with_subgroups(report, self.subgroups)
 
 
 def checked_bands(bands: Sequence[Band], outcome: Outcome) -> tuple[Band, ...]:

@@ -45,11 +45,15 @@ class Prepared:
     findings: list[Finding]
     row_notes: list[str]
     example: Example | None
+    table: Table
+    positions: Ints  # In the table, of the cohort's rows.
+    test_positions: Ints
 
     def fingerprint_for(self, model: Model) -> str:
         """Of the model's inputs in every row, the test set's included."""
         everyone = self.test.cohort if self.test else self.cohort
-        return everyone.only(item.name for item in model.inputs).fingerprint
+        # A later version may also ask for what chooses a group's policy.
+        return everyone.only(i.name for i in model.inputs if i.name in everyone.cases).fingerprint
 
 
 def prepare(table: Table, recipe: Recipe, example: Example | None = None) -> Prepared:
@@ -107,7 +111,18 @@ def prepare(table: Table, recipe: Recipe, example: Example | None = None) -> Pre
     reading = _lasting_reading(table, used, deciding)
     recipe = recipe.replace(outcome=observed.outcome)
     return Prepared(
-        recipe, reading, cohort, test, data, missing, findings, selection.warnings, example
+        recipe,
+        reading,
+        cohort,
+        test,
+        data,
+        missing,
+        findings,
+        selection.warnings,
+        example,
+        table,
+        np.flatnonzero(selection.kept),
+        np.flatnonzero(kept & testing),
     )
 
 

@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from clinpred_desktop.errors import UserError
+from clinpred_desktop.errors import Progress, UserError, unwatched
 from clinpred_desktop.evaluation import discrimination, paired
 from clinpred_desktop.evaluation.binary import BinarySample
+from clinpred_desktop.evaluation.breakdown import Breakdown
 from clinpred_desktop.evaluation.markers import Marker
 from clinpred_desktop.evaluation.numbers import NumberSample
 from clinpred_desktop.evaluation.performance import Basis, Evaluation, Part
@@ -23,6 +24,8 @@ from clinpred_desktop.reports.sections.case_mix import case_mix_section
 from clinpred_desktop.reports.sections.marker import marker_sections
 from clinpred_desktop.reports.sections.participants import participants_section
 from clinpred_desktop.reports.sections.side_by_side import Rival, side_by_side_section
+from clinpred_desktop.reports.sections.subgroups import headline_texts, with_subgroups
+from clinpred_desktop.reports.subgroup_words import tempered
 from clinpred_desktop.reports.verdict import Verdict, verdict_on
 from clinpred_desktop.scoring.arrays import Cases
 from clinpred_desktop.scoring.equation import FormulaPredictor
@@ -34,8 +37,10 @@ from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.scoring.terms import Feature, features_of
 from clinpred_desktop.spreadsheets.table import Table
 from clinpred_desktop.wording import count, local_time
+from clinpred_desktop.workflows.clinic import Clinic
 from clinpred_desktop.workflows.drafts import replayable
 from clinpred_desktop.workflows.enough import precision_text
+from clinpred_desktop.workflows.exports import keep_report
 from clinpred_desktop.workflows.gathering import (
     Applied,
     Request,
@@ -45,12 +50,14 @@ from clinpred_desktop.workflows.gathering import (
     gather,
 )
 from clinpred_desktop.workflows.preparing import prepare
+from clinpred_desktop.workflows.subgroups import NOT_ASKED, Asked, Judged, break_down
 
 _METHOD = "comparing its predictions with the outcomes in this sheet"
 _STANDINGS = {
     "fails": "Failed validation here",
     "recalibrate": "Miscalibrated here",
     "too-few": "Inconclusive here",
+    "uneven": "Flagged in a subgroup here",
 }
 
 
@@ -64,6 +71,12 @@ class Validated:
     data: DataUsed
     warnings: list[str]
     data_warnings: list[str]  # Those among them that are about the sheet.
+    judged: Judged
+    asked: Asked = NOT_ASKED
+    subgroups: Breakdown | None = None
+
+    def by_subgroup(self, asked: Asked, progress: Progress = unwatched) -> "Validated":
+        return replace(self, asked=asked, subgroups=break_down(self.judged, asked, progress))
 
     @property
     def model(self) -> Model | None:
@@ -75,7 +88,7 @@ class Validated:
 
     @property
     def verdict(self) -> Verdict:
-        return verdict_on(self.evaluation)
+        return tempered(verdict_on(self.evaluation), self.subgroups)
 
     @property
     def precision(self) -> str:
@@ -88,6 +101,10 @@ class Validated:
 
     def report(self, status: Status | None, cuts: Sequence[float] = ()) -> Report:
         """The `cuts` are risks or, for a raw score, its own values."""
+        report = self._overall(status, cuts)
+        return with_subgroups(report, self.subgroups, after=len(self.verdict.blocks))
+
+    def _overall(self, status: Status | None, cuts: Sequence[float]) -> Report:
         model, evaluation, name = self.model, self.evaluation, self.rivals[0].name
         beside = [side_by_side_section(self.rivals)] if len(self.rivals) > 1 else []
         rows, inputs = self.rows, model.inputs if model else ()
@@ -120,6 +137,7 @@ class Validated:
                 rows=len(self.rows.cohort),
                 verdict=f"{self.verdict.title}.",
                 standing=_STANDINGS.get(self.verdict.code, ""),
+                subgroups=headline_texts(self.subgroups),
             )
             library.note_check(model, check)
 
@@ -142,7 +160,23 @@ def validate(table: Table, subjects: Sequence[Subject], request: Request) -> Val
     if _sign(first.subject):
         warnings = _for_a_marker(first.subject.name, evaluation, gathered.warnings)
     data = gathered.selection.data_used(first.cohort, gathered.columns, table.name)
-    return Validated(request, first, rivals, data, warnings, gathered.warnings)
+    model = first.subject.model if isinstance(first.subject, Applied) else None
+    positions, raw_score = np.flatnonzero(gathered.selection.kept), bool(_sign(first.subject))
+    judged = Judged(evaluation, table, positions, request.outcome, model, raw_score)
+    return Validated(request, first, rivals, data, warnings, gathered.warnings, judged)
+
+
+def kept_validation(
+    clinic: Clinic, validated: Validated, cuts: Sequence[float], progress: Progress
+) -> Report:
+    """Its report, which is kept with the model unless the user has cancelled."""
+    model = validated.model
+    report = validated.report(clinic.status(model) if model else None, cuts)
+    progress(1)
+    if model:
+        keep_report(clinic.library, model, report)
+        validated.note_in(clinic.library)
+    return report
 
 
 def built_on(model: Model, cohort: Cohort) -> bool:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from clinpred_desktop.library.library import LocalCheck
-from clinpred_desktop.reports.content import Block, Evidence, Report, Section, Table
+from clinpred_desktop.reports.content import Block, Evidence, Heading, Report, Section, Table
 from clinpred_desktop.reports.model_facts import model_facts
 from clinpred_desktop.scoring.model import Model
 from clinpred_desktop.scoring.status import Status
@@ -63,6 +63,9 @@ class Dossier:
     @property
     def subgroups(self) -> tuple[str, Table] | None:
         """Where the latest table of them is from, and the table, whose first row is everyone."""
+        if (check := self.later_check) and check.subgroups:
+            titles, *rows = check.subgroups
+            return _label(check), Table.of([Heading(title=title) for title in titles], rows)
         for report in reversed(self.reports):
             if table := report.first_table("Subgroups"):
                 return report.label, table

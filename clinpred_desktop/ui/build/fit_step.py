@@ -1,7 +1,7 @@
 """Build, step 4: how good the model is."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
@@ -20,6 +20,8 @@ from clinpred_desktop.reports.sections.effects import (
     effects_section,
     effects_table,
 )
+from clinpred_desktop.reports.sections.subgroups import subgroup_sections
+from clinpred_desktop.reports.subgroup_words import flag_texts
 from clinpred_desktop.scoring.estimate import Estimate
 from clinpred_desktop.ui.build.view_model import BuildViewModel
 from clinpred_desktop.ui.dialogs import confirm
@@ -27,6 +29,7 @@ from clinpred_desktop.ui.report.chart import ChartView
 from clinpred_desktop.ui.report.sections import SectionTabs, block_item
 from clinpred_desktop.ui.report.table import TableView
 from clinpred_desktop.ui.session import Session
+from clinpred_desktop.ui.subgroups.dialog import SubgroupsDialog
 from clinpred_desktop.ui.widgets import (
     STRETCH,
     Choice,
@@ -44,6 +47,7 @@ from clinpred_desktop.ui.widgets import (
 from clinpred_desktop.wording import count
 from clinpred_desktop.workflows.build import Built
 from clinpred_desktop.workflows.runs import looks
+from clinpred_desktop.workflows.subgroups import Asked
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class _Figures:
     effects: Table | None
     chart: Chart
     sections: list[Section]
+    flags: list[str]
 
 
 class FitStep(QWidget):
@@ -101,14 +106,18 @@ class FitStep(QWidget):
         summary.setContentsMargins(0, 12, 0, 0)
         self.tabs.add_page("Summary", panel(summary))
         self.test = button("Open the test set…", self._ask_to_test, icon="lock")
-        about = row((label(basis, "muted"), 1), self.test)
+        self.grouping = button("Subgroups…", self._group)
+        about = row((label(basis, "muted"), 1), self.grouping, self.test)
         refill(self._content, [row(*tiles, spacing=10), about, (card(self.tabs, margin=10), 1)])
         self.test.setVisible(built.prepared.test is not None and built.test is None)
+        built = replace(built, model=self._build.banded(built.model))
         self._job.start(lambda _: _figures(built), self._show_figures, self._build.failed.emit)
 
     def _show_figures(self, figures: _Figures) -> None:
         self.chart = ChartView(figures.chart, 260)
         self._chart.addWidget(self.chart)
+        for text in figures.flags:
+            self._effects.addWidget(label(text, "warning"))
         if figures.effects:
             self.effects = TableView(figures.effects)
             self._effects.addWidget(self.effects)
@@ -123,6 +132,16 @@ class FitStep(QWidget):
             if section.title == self._wanted_tab:
                 self.tabs.setCurrentIndex(self.tabs.count() - 1)
         self._wanted_tab = ""
+
+    def _group(self) -> None:
+        build, built = self._build, self._build.worded()
+        judged = replace(built, model=build.banded(built.model)).judged
+
+        def keep(asked: Asked, _found: object) -> None:
+            self._wanted_tab = "Subgroups"
+            build.ask_subgroups(asked)
+
+        SubgroupsDialog(self, build.session, judged, built.asked, keep).open()
 
     def _refit(self) -> None:
         self._wanted_tab = "Stability"
@@ -191,13 +210,17 @@ def _figures(built: Built) -> _Figures:
     load_charts()
     model, evaluation = built.model, built.evaluation
     sections = [
+        *(subgroup_sections(built.subgroups)[:1] if built.subgroups else []),
         *performance_sections(model, evaluation),
         *([effects_section(model)] if model.inputs else []),
         *fit_sections(model, built.fitted),
     ]
     has_effects = model.inputs and model.predictor.kind != "forest"
     return _Figures(
-        effects_table(model) if has_effects else None, leading_chart(model, evaluation), sections
+        effects_table(model) if has_effects else None,
+        leading_chart(model, evaluation),
+        sections,
+        flag_texts(built.subgroups),
     )
 
 

@@ -29,6 +29,7 @@ from clinpred_desktop.workflows.drafts import Draft, Unfinished
 from clinpred_desktop.workflows.exports import keep_report
 from clinpred_desktop.workflows.preparing import Prepared
 from clinpred_desktop.workflows.runs import open_test, record_comparison, record_fit
+from clinpred_desktop.workflows.subgroups import Asked
 
 
 class BuildViewModel(QObject):
@@ -172,6 +173,12 @@ class BuildViewModel(QObject):
             self.bands = list(built.model.bands)
         self.name = self.name or usual_name(outcome)
         self.fit_changed.emit()
+
+    def ask_subgroups(self, asked: Asked) -> None:
+        """For the report on this fit."""
+        if self.built:
+            self.built, self.saved = replace(self.built, asked=asked), False
+            self.fit_changed.emit()
 
     def keep_unfinished(self) -> None:
         """Pasted cells have no file to be read from again, so they are not kept."""

@@ -1,10 +1,12 @@
 """Choosing how to update a model, and making the new version."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from clinpred_desktop.errors import Progress
+from clinpred_desktop.evaluation.breakdown import Breakdown
 from clinpred_desktop.fitting.updating import INTERCEPT, REFIT, SLOPE, UNCHANGED
 from clinpred_desktop.reports.content import Report
 from clinpred_desktop.reports.updates import recommendation, update_blocks, way_name, way_of
@@ -16,6 +18,7 @@ from clinpred_desktop.ui.report.documents import documents_button
 from clinpred_desktop.ui.report.sections import block_item
 from clinpred_desktop.ui.report.viewer import ReportDialog
 from clinpred_desktop.ui.session import Session
+from clinpred_desktop.ui.subgroups.dialog import SubgroupsDialog
 from clinpred_desktop.ui.thresholds.opening import can_explore, explore_validated
 from clinpred_desktop.ui.widgets import (
     STRETCH,
@@ -30,8 +33,9 @@ from clinpred_desktop.ui.widgets import (
     spaced_grid,
 )
 from clinpred_desktop.values import parse_risk
+from clinpred_desktop.workflows.subgroups import Asked
 from clinpred_desktop.workflows.updating import Updates, find_updates, keep_update
-from clinpred_desktop.workflows.validate import Validated
+from clinpred_desktop.workflows.validate import Validated, kept_validation
 from clinpred_desktop.workflows.versions import with_base_rate
 
 Shown = Callable[[Model], object]
@@ -121,6 +125,7 @@ class ResultDialog(ReportDialog):
         report: Report,
         source: object,
         shown: Shown,
+        cuts: Sequence[float] = (),
     ) -> None:
         updating = button("Update…", None)
         super().__init__(parent, session, report, source, (updating,))
@@ -128,6 +133,9 @@ class ResultDialog(ReportDialog):
         self.updating = updating
         updating.clicked.connect(self._update)
         updating.setVisible(validated.model is not None)
+        self._parent, self._cuts = parent, cuts
+        self.grouping = button("Subgroups…", self._group)
+        self.beside.insertWidget(0, self.grouping)
         if can_explore(validated):
             self.exploring = button("Explore thresholds…", self._explore)
             self.beside.insertWidget(0, self.exploring)
@@ -136,6 +144,32 @@ class ResultDialog(ReportDialog):
                 self, session, self.problem, lambda: model, source=lambda: source
             )
             self.beside.addWidget(self.documents)
+
+    def _group(self) -> None:
+        validated = self._validated
+        dialog = SubgroupsDialog(self, self._session, validated.judged, validated.asked, self._keep)
+        if validated.model:
+            dialog.offer_adoption(validated, self._adopted)
+        dialog.open()
+
+    def _keep(self, asked: Asked, found: Breakdown | None) -> None:
+        validated, session = replace(self._validated, asked=asked, subgroups=found), self._session
+
+        def show(report: Report) -> None:
+            session.library_changed.emit()
+            self.accept()
+            rest = self._source, self._shown, self._cuts
+            ResultDialog(self._parent, session, validated, report, *rest).open()
+
+        self._job.start(
+            lambda progress: kept_validation(session.clinic, validated, self._cuts, progress),
+            show,
+            self.problem.say,
+        )
+
+    def _adopted(self, version: Model) -> None:
+        self.accept()
+        self._shown(version)
 
     def _explore(self) -> None:
         dialog = explore_validated(self, self._session, self._validated, self._shown)

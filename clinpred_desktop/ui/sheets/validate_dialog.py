@@ -26,7 +26,6 @@ from clinpred_desktop.ui.sheets.update_dialog import (
 from clinpred_desktop.ui.widgets import Choice, button, line_edit, named, panel, titled
 from clinpred_desktop.values import parse_number, parse_risk
 from clinpred_desktop.workflows.enough import precision_text
-from clinpred_desktop.workflows.exports import keep_report
 from clinpred_desktop.workflows.gathering import (
     Applied,
     Gathered,
@@ -38,7 +37,7 @@ from clinpred_desktop.workflows.gathering import (
 from clinpred_desktop.workflows.matching import Sources
 from clinpred_desktop.workflows.matching_outcomes import comparable
 from clinpred_desktop.workflows.rows import IncompleteRows, MissingCost
-from clinpred_desktop.workflows.validate import Validated, built_on, validate
+from clinpred_desktop.workflows.validate import Validated, built_on, kept_validation, validate
 from clinpred_desktop.workflows.versions import takes_base_rate
 
 
@@ -186,13 +185,7 @@ class ValidateDialog(OutcomesDialog):
 
         def work(progress: Progress) -> tuple[Validated, Report]:
             validated = validating()
-            model = validated.model
-            report = validated.report(clinic.status(model) if model else None, cuts)
-            progress(1)
-            if model:
-                keep_report(clinic.library, model, report)
-                validated.note_in(clinic.library)
-            return validated, report
+            return validated, kept_validation(clinic, validated, cuts, progress)
 
         self._working.start(work, lambda found: self._show_report(*found), self.problem.say)
 
@@ -200,7 +193,9 @@ class ValidateDialog(OutcomesDialog):
         self._session.library_changed.emit()
         self.accept()
         source = self.sheet.source
-        ResultDialog(self._parent, self._session, validated, report, source, self._shown).open()
+        ResultDialog(
+            self._parent, self._session, validated, report, source, self._shown, self._cuts
+        ).open()
 
 
 class UpdateDataDialog(OutcomesDialog):

@@ -1,0 +1,1 @@
+"""Subgroups, their policies, and another mix of them."""
