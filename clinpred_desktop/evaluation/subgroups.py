@@ -20,6 +20,7 @@ from clinpred_desktop.scoring.arrays import Flags, Ints
 from clinpred_desktop.scoring.estimate import Estimate
 
 Measures = dict[str, Estimate]
+_FEWEST_SHOWN = 5  # The figures of a smaller group would tell a patient's outcome.
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,8 @@ def judge_groups(
 
 
 def judge_group(judging: Judging, name: str, rows: Ints) -> Subgroup:
+    if len(rows) < _FEWEST_SHOWN:
+        return Subgroup(name, rows, None, 0, True, {}, ())
     sample, group = judging.sample, judging.among(rows)
     if isinstance(sample, NumberSample):
         return _of_numbers(sample, name, rows)

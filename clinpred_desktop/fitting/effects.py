@@ -35,7 +35,8 @@ def effects(model: Model) -> list[Effect]:
     if not isinstance(model.predictor, LinearPredictor | MultinomialPredictor):
         return []
     terms, features, found = model.predictor.terms, features_of(model.predictor.terms), []
-    for item in model.inputs:
+    # An input may be there only to choose a group's policy.
+    for item in (item for item in model.inputs if item.name in features):
         partners = [
             model.input(name)
             for term in terms

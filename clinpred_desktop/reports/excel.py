@@ -116,8 +116,10 @@ class _SheetWriter:
         self._line(f"{self._section.title}: {report.title}", font(16, bold=True))
         self._line(report.subtitle, _STYLES["note"])
         sheet.freeze_panes = "A3"
-        for block in self._section.blocks:
+        for index, block in enumerate(self._section.blocks):
             if isinstance(block, Text):
+                if block.style == "heading":
+                    self._keep_with_its_table(index)
                 if block.style == "heading" or self._row == 3:
                     self._gap()
                 self._line(block.text, _STYLES[block.style])
@@ -228,6 +230,13 @@ class _SheetWriter:
             made.anchor = TwoCellAnchor("oneCell", start, finish)
             self._sheet.add_chart(made)
         self._reserve(rows)
+
+    def _keep_with_its_table(self, index: int) -> None:
+        """On paper, the rest of a table that runs over would have no headings."""
+        near = self._section.blocks[index + 1 : index + 3]
+        table = next((block for block in near if isinstance(block, Table)), None)
+        if table and len(table.rows) <= 2 * _CHART_ROWS:
+            self._keep_on_one_page(len(table.rows) + 5)
 
     def _keep_on_one_page(self, rows: int) -> None:
         heights = self._sheet.row_dimensions

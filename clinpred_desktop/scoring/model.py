@@ -189,6 +189,8 @@ class Model(Frozen):
             readings, untouched = self.outcome.readings(scores), scores == own
             if spread:
                 first = spread.errors(predictor, self.outcome, cases, own)
+                if errors.shape != first.shape:  # Levels have more readings than scores.
+                    errors, untouched = np.full(first.shape, np.nan), untouched[:, :1]
                 errors = np.where(untouched, first, errors) if self.adjustments else first
             errors = errors if errors.shape == readings.shape else np.full(readings.shape, np.nan)
             if isinstance(self.outcome, NumberOutcome):

@@ -99,7 +99,7 @@ class Exploration:
         self._everyone = self.cuts
         if not isinstance(sample, BinarySample):
             self._everyone = replace(self.cuts, weights=np.ones(len(sample)))
-        self.end = top_risk([np.quantile(sample.risks, 0.995), *own])
+        self.end = top_risk([float(np.quantile(sample.risks, 0.995)), *own])
         self.thresholds = [t for t in round_ticks(0, self.end, _MOST_STOPS) if 0 < t < 1]
         self.rows = at_each(sample, self.thresholds)
         self.stops: dict[float, Stop] = {}

@@ -59,6 +59,8 @@ class Updates:
             found.append("These patients helped to build the model, which flatters “No change”.")
         if self.validated.verdict.code == "fails":
             found.append("It ranks these patients poorly, which no intercept or slope can mend.")
+        if self.local.model.band_rules:
+            found.append("Its thresholds by group stay where they are. Check them afterwards.")
         slope = evaluation.measures["calibration_slope"]
         if (
             slope.lower is not None

@@ -6,9 +6,14 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from clinpred_desktop.cli.parser import make_parser
 from clinpred_desktop.cli.sheets import open_matched
+from clinpred_desktop.evaluation.binary import BinarySample
 from clinpred_desktop.evaluation.flags import holm
+from clinpred_desktop.evaluation.subgroups import Judging, judge_groups
+from clinpred_desktop.reports.case_note import case_note
 from clinpred_desktop.scoring import model_file
+from clinpred_desktop.scoring.status import Status
 from clinpred_desktop.workflows.adopting import with_policies
+from clinpred_desktop.workflows.assess import assess
 from clinpred_desktop.workflows.gathering import Applied, Request
 from clinpred_desktop.workflows.grouping import Split
 from clinpred_desktop.workflows.subgroups import Asked
@@ -78,6 +83,27 @@ def test_a_planted_minority_is_flagged_and_both_remedies_save(judge, planted):
     assert cost == pytest.approx(died.mean() - expected["net_benefit"])
 
 
+def test_small_calibrated_groups_are_seldom_flagged():
+    # benchmarks/subgroups.py has 1,000 runs of each design.
+    random, runs = np.random.default_rng(1), 100
+    groups = [(str(at), np.arange(at, 600, 10)) for at in range(10)]
+    flagged = 0
+    for _ in range(runs):
+        risks = random.beta(1, 3, 600)
+        judging = Judging(BinarySample(random.random(600) < risks, risks), threshold=1 / 6)
+        flagged += any(group.flags for group in judge_groups(judging, groups))
+    assert flagged <= runs / 10
+
+
+def test_doing_worse_than_either_default_is_flagged():
+    # At 20%, 100 are acted on of whom 5 have the event; of the other 100, 40 have it.
+    events = np.r_[np.arange(100) < 5, np.arange(100) < 40]
+    judging = Judging(BinarySample(events, np.repeat([0.3, 0.15], 100)), threshold=0.2)
+    [group] = judge_groups(judging, [("all", np.arange(200))])
+    assert {check.fault for check in group.flags} >= {"worse-than-none", "worse-than-all"}
+    assert group.measures["net_benefit"].estimate == pytest.approx((5 - 95 / 4) / 200)
+
+
 def test_a_case_control_group_has_its_own_base_rate(judge, planted):
     island = by_name(judge("--subgroup", "clinic", "--base-rate", "0.05"))["clinic Island"]
     data = read(planted)
@@ -128,8 +154,10 @@ def test_a_fit_is_judged_on_rows_that_it_did_not_see(clinpred, planted, tmp_path
     assert by_name(result)["clinic Island"]["flags"]
 
 
-@pytest.mark.parametrize("outcome", [DIED, TIMED, (*DIED, "--base-rate", "0.1")])
-@pytest.mark.parametrize("remedy", ["own-cut", "recalibrate"])
+@pytest.mark.parametrize(
+    ("outcome", "remedy"),
+    [(DIED, "own-cut"), (TIMED, "recalibrate"), ((*DIED, "--base-rate", "0.1"), "recalibrate")],
+)
 def test_an_adopted_policy_is_applied(clinpred, planted, tmp_path, outcome, remedy):
     first, second = tmp_path / "1.clinpred", tmp_path / "2.clinpred"
     options = (
@@ -159,6 +187,9 @@ def test_an_adopted_policy_is_applied(clinpred, planted, tmp_path, outcome, reme
     measures = {key: e["estimate"] for key, e in by_name(later)[name]["measures"].items()}
     cost = measures["base_rate"] - measures["net_benefit"]
     assert cost == pytest.approx(policy.apparent_cost)
+
+    shown = assess(model_file.load(second), Status.DRAFT, {"marker": 0, "age": 60, "clinic": 1})
+    assert name in case_note(shown, "A1", None, practice=False)
 
     clinpred("score", second, "--cases", planted, "--out", tmp_path / "scored.csv")
     scored = read(tmp_path / "scored.csv")

@@ -50,7 +50,7 @@ def per_thousand(figure: Estimate) -> Estimate:
 
 
 def own_cut_text(cut: float) -> str:
-    return "No one" if math.isinf(cut) else cut_text(cut) if cut else "Everyone"
+    return "no one" if math.isinf(cut) else cut_text(cut) if cut else "everyone"
 
 
 def advice(policies: Policies) -> str:
@@ -84,7 +84,7 @@ def policies_section(found: Breakdown) -> Section | None:
         note(_METHOD),
         *in_rows(_saving_charts(found)),
         heading("The group's own cut"),
-        Table.of([group, Heading(title="Acts on"), *figures], own),
+        Table.of([group, Heading(title="Its cut"), *figures], own),
         heading("Recalibrating, and then the common cut"),
         Table.of([group, *line, *figures], recalibrated),
     ]

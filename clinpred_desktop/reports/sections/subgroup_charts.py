@@ -69,12 +69,13 @@ def calibration_charts(found: Breakdown) -> list[Chart]:
     for title, groups in found.groupings.items() if found.judging.threshold else ():
         shown = [group for group in groups if not group.too_few]
         count = -(-len(shown) // _MOST_LINES)
-        for part in np.array_split(np.arange(len(shown)), count) if shown else ():
+        for number, part in enumerate(np.array_split(range(len(shown)), count) if shown else (), 1):
             lines = [_steps(found, shown[at], shade) for shade, at in enumerate(part)]
             top = top_risk([*reach(lines), *(x for line in lines for x in line.x)])
             x, y = Scale(title="Predicted risk", high=top), Scale(title="Observed rate", high=top)
             drawn = (diagonal(0, top), *lines)
-            charts.append(Chart(title=f"Calibration by {title}", x=x, y=y, series=drawn))
+            named = f"Calibration by {title}" + f" ({number} of {count})" * (count > 1)
+            charts.append(Chart(title=named, x=x, y=y, series=drawn))
     return charts
 
 

@@ -160,10 +160,11 @@ def _overview(found: Breakdown) -> Section:
         fewest=f"{FEWEST_VALUES} patients" if number else f"{FEWEST_EVENTS} of either outcome",
     )
     blocks = [
-        *_flag_blocks(found),
         heading("Each group"),
         headline_table(found),
         note(_basis(found)),
+        heading("Flags"),
+        *_flag_blocks(found),
         *([note(rules)] if tests else []),
         *in_rows([*measure_charts(found), *calibration_charts(found)]),
     ]

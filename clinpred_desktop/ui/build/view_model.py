@@ -238,7 +238,7 @@ class BuildViewModel(QObject):
 
         def work(_: Progress) -> Model:
             model = library.add(built.model)
-            if not library.reports(model):
+            if built.asked.by or not library.reports(model):
                 keep_report(library, model, self.report_of(built))
                 verdict = " ".join(reading(built.evaluation))
                 library.note_check(

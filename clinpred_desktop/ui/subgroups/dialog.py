@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from clinpred_desktop.errors import UserError
+from clinpred_desktop.errors import Progress, UserError
 from clinpred_desktop.evaluation.breakdown import Breakdown
 from clinpred_desktop.evaluation.cuts import common_cut
 from clinpred_desktop.reports.content import Section
@@ -37,10 +37,12 @@ from clinpred_desktop.ui.widgets import (
 )
 from clinpred_desktop.workflows.adopting import check_adoptable
 from clinpred_desktop.workflows.mix import OtherMix
+from clinpred_desktop.workflows.rows import Unanswered
 from clinpred_desktop.workflows.subgroups import Asked, Judged, break_down, parse_cost_ratio
 from clinpred_desktop.workflows.validate import Validated
 
 _EMPTY = "Add a column on the left: something that is known when the prediction is made."
+_ANSWER = "Answer this where the sheet is shown, and then come back."
 _RATIO = "Over that of a miss. If one miss is as bad as five false alarms, it is 0.2."
 
 
@@ -125,7 +127,7 @@ class SubgroupsDialog(Dialog):
             self.problem.say(error)
             return
         self._asked = Asked(by, threshold, self._asked.mix if by == self._asked.by else None)
-        self._job.start(partial(_found, self._judged, self._asked), self._show, self.problem.say)
+        self._job.start(partial(_found, self._judged, self._asked), self._show, self._fail)
 
     def _show(self, result: tuple[Breakdown | None, list[Section]]) -> None:
         self.found, sections = result
@@ -139,6 +141,9 @@ class SubgroupsDialog(Dialog):
             refill(self._results, [self.tabs])
             self.mixing.setEnabled(True)
             self.adopting.setEnabled(bool(self.found.policies))
+
+    def _fail(self, error: UserError) -> None:
+        self.problem.say(f"{error} {_ANSWER}" if isinstance(error, Unanswered) else error)
 
     def _note_tab(self, index: int) -> None:
         self._tab = index
@@ -154,7 +159,7 @@ class SubgroupsDialog(Dialog):
 
 
 def _found(
-    judged: Judged, asked: Asked, progress: Callable[[float], None]
+    judged: Judged, asked: Asked, progress: Progress
 ) -> tuple[Breakdown | None, list[Section]]:
     found = break_down(judged, asked, progress)
     return found, subgroup_sections(found) if found else []
