@@ -57,6 +57,8 @@ def mix_results(found: Breakdown, what_if: WhatIf) -> list[Block]:
         "figures move with its base rate, and not with its share. The intervals above are "
         "approximate, and take the shares and rates as known."
     )
+    if found.evaluation.kind == "survival":
+        about += " Censoring is allowed for in each group, which moves “now” a little."
     return [*blocks, heading("Each group's utility"), _utility(what_if, threshold), note(about)]
 
 
