@@ -89,7 +89,7 @@ class Recorder(RendererBase):
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         if (dashes := gc.get_dashes()[1]) is not None:
-            pen.setDashPattern([length / width for length in dashes])  # type: ignore[union-attr,operator]
+            pen.setDashPattern([length / width for length in dashes])  # type: ignore[union-attr,operator,misc]
         return pen
 
 
