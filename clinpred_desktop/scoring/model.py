@@ -124,6 +124,8 @@ class Model(Frozen):
         if isinstance(predictor, FormulaPredictor) and not cases.keys() >= set(names):
             cases = {**cases, **predictor.values(cases)}
         levels = {item.name: item.levels for item in self.inputs if isinstance(item, CategoryInput)}
+        # An imputed category is a share of each level, and a rule goes by the likeliest.
+        cases = {n: v.argmax(axis=1) + 0.0 if v.ndim == 2 else v for n, v in cases.items()}
         found = compiled(condition, {name: levels.get(name, ()) for name in cases})(cases)
         return np.sign(np.abs(found)) + np.zeros(size_of(cases))
 
@@ -187,6 +189,8 @@ class Model(Frozen):
             readings, untouched = self.outcome.readings(scores), scores == own
             if spread:
                 first = spread.errors(predictor, self.outcome, cases, own)
+                if errors.shape != first.shape:  # Levels have more readings than scores.
+                    errors, untouched = np.full(first.shape, np.nan), untouched[:, :1]
                 errors = np.where(untouched, first, errors) if self.adjustments else first
             errors = errors if errors.shape == readings.shape else np.full(readings.shape, np.nan)
             if isinstance(self.outcome, NumberOutcome):
