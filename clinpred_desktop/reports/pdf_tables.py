@@ -21,7 +21,7 @@ from clinpred_desktop.reports.pictures.ink import LIGHT, Brush, text_width
 _PAD = 6
 _WORDS = 130  # Words are not squeezed into a column narrower than this.
 _LONG_TABLE = 30  # In rows.
-_SHORT_TABLE = 260  # In pixels. One no taller is not broken.
+_SHORT_TABLE = 400  # In pixels. One no taller is not broken.
 
 
 @dataclass(frozen=True)

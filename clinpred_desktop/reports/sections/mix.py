@@ -63,7 +63,7 @@ def mix_results(found: Breakdown, what_if: WhatIf) -> list[Block]:
 
 
 def _pair(title: str, shown_as: Format) -> list[Heading]:
-    return [Heading(title=f"{title}, {when}", format=shown_as) for when in ("now", "new")]
+    return [Heading(title=f"{title}, {when}", format=shown_as) for when in ("now", "new mix")]
 
 
 def _utility(what_if: WhatIf, threshold: float) -> Table:
