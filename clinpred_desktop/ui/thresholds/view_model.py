@@ -11,6 +11,7 @@ from clinpred_desktop.evaluation.performance import RiskSample
 from clinpred_desktop.reports import threshold_charts as charts
 from clinpred_desktop.reports import threshold_words as words
 from clinpred_desktop.reports.content import Chart
+from clinpred_desktop.reports.pictures.chart import load_charts
 from clinpred_desktop.ui.session import Session
 from clinpred_desktop.values import parse_number, parse_risk
 from clinpred_desktop.workflows import exploring
@@ -36,6 +37,7 @@ class ExplorerViewModel(QObject):
         self.harm, self.answered = 0.0, False
 
         def work(progress: Progress) -> tuple[Exploration, Chosen, Stop]:
+            load_charts()
             found = Exploration(sample, own, progress)
             first = own[0] if own else found.nearest(found.cuts.rate)
             self._precision = charts.precision_chart(sample, found.cuts)
