@@ -70,8 +70,10 @@ def _strips(report: Report, width: float) -> list[Strip]:
         rule = Strip(7, lambda brush: brush.line(0, 2, width, 2, LIGHT.accent, 1.2))
         title = paragraph(section.title, width, LIGHT.accent, 17, bold=True)
         strips += leading_in([Strip(8), rule] if report.one_page else [Strip(20), *title, rule])
-        for before, block in zip([None, *section.blocks], section.blocks, strict=False):
-            if _belong_together(before, block):
+        for at, block in enumerate(section.blocks):
+            before = section.blocks[at - 1] if at else None
+            # A title and its opening words are never left alone at the foot of a page.
+            if (at == 1 and isinstance(before, Text)) or _belong_together(before, block):
                 strips[-2:] = leading_in(strips[-2:])
             strips += _block_strips(block, width)
     return strips
